@@ -1,0 +1,6 @@
+"""`python -m golfd`."""
+
+from golfd.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The commands. Each imports its machinery only when it runs, so that `--help` is quick."""

@@ -1,0 +1,1 @@
+"""One real peer: its sockets, files, signals and HTTP API."""

@@ -1,0 +1,9 @@
+"""The kinds of model. The command line lists them, so this module imports nothing heavy."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    KMEANS = "kmeans"
+    FUZZY = "fuzzy"
+    FIXED_WIDTH = "fixed-width"

@@ -1,0 +1,21 @@
+"""The user's units, and the scaled units in which distances are measured."""
+
+from dataclasses import dataclass
+
+from golfd.learning.arrays import Floats
+
+MAX_FEATURES = 20_000
+MAX_COORDINATE = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    features: tuple[str, ...]
+    origin: Floats
+    scale: Floats
+
+    def scaled(self, points: Floats) -> Floats:
+        return (points - self.origin) / self.scale
+
+    def unscaled(self, points: Floats) -> Floats:
+        return points * self.scale + self.origin

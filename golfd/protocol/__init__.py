@@ -1,0 +1,1 @@
+"""What peers say to each other. Bytes and time go in and datagrams come out: no I/O."""
