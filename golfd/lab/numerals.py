@@ -1,0 +1,105 @@
+"""Numbers as people write them: with decimal commas, thousands marks, currency signs and gaps."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from golfd.lab.text import ContentError
+from golfd.learning.arrays import Floats, Indices
+
+# Python's `re` and polars both read these patterns.
+_GROUPING = " '\u2019\u00a0\u202f"
+_ORNAMENT = r"^[$€£¥]\s*|\s*[$€£¥%]$"
+_NEGATIVE = r"^\((.+)\)$|^[\u2212\u2013](.+)$|^(.+)-$"
+MISSING = (
+    r"(?i)^(|n/?a|n\.a\.|[+-]?(nan|inf|infinity)|null|none|missing|\\n|[-?.*\u2013\u2014]+|#[a-z/0]+[!?]?)$"
+)
+_OTHER_MARK = {".": ",", ",": "."}
+_NUMBER = {
+    mark: rf"^[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPING}][0-9]{{3}})+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
+    r"([eE][+-]?[0-9]+)?$"
+    for mark, other in _OTHER_MARK.items()
+}
+_EITHER = re.compile("|".join(_NUMBER.values()))
+
+
+def is_number(cell: str) -> bool:
+    """Whether a stripped cell is a number under either decimal mark."""
+    return bool(_EITHER.match(cell) or _EITHER.match(re.sub(_ORNAMENT, "", cell.strip("()-\u2212\u2013"))))
+
+
+def is_missing(cell: str) -> bool:
+    return re.match(MISSING, cell) is not None
+
+
+def flatten(cells: pl.DataFrame) -> pl.Series:
+    """Column after column: one long series costs far less than thousands of short ones."""
+    return pl.concat(cells.get_columns(), rechunk=True)
+
+
+def _bare(flat: pl.Series) -> pl.Series:
+    return flat.str.strip_chars().str.replace(_NEGATIVE, "-${1}${2}${3}").str.replace(_ORNAMENT, "")
+
+
+def find_decimal(cells: pl.DataFrame, lines: Indices) -> str | None:
+    """The decimal mark that these cells show, or None if nothing shows it and a point will do."""
+    flat = flatten(cells)
+    if not flat.str.contains(",", literal=True).any():
+        # One example is enough, and any that is missed here is found when a comma turns up.
+        return "." if _only(_bare(flat.gather_every(len(flat) // 1000 + 1)), ".").any() else None
+    bare = _bare(flat)
+
+    def first(mask: pl.Series) -> str:
+        index = mask.arg_true()[0]
+        return f"line {lines[index % len(lines)]} has {flat[index]!r}"
+
+    point, comma = _only(bare, "."), _only(bare, ",")
+    if point.any() and comma.any():
+        raise ContentError(f"{first(point)} but {first(comma)}; choose with --decimal . or --decimal ,")
+    if point.any() or comma.any():
+        return "." if point.any() else ","
+    unclear = bare.str.contains(_NUMBER[","]) & bare.str.contains(",", literal=True)
+    if unclear.any():
+        raise ContentError(
+            f"{first(unclear)}, whose comma may mark decimals (--decimal ,) or thousands (--decimal .)"
+        )
+    return None
+
+
+def _only(bare: pl.Series, mark: str) -> pl.Series:
+    return bare.str.contains(_NUMBER[mark]) & ~bare.str.contains(_NUMBER[_OTHER_MARK[mark]])
+
+
+def to_numbers(cells: pl.DataFrame, decimal: str | None) -> Floats:
+    """The cells as a matrix, with NaN for each that is not a finite number."""
+    mark = decimal or "."
+    flat = flatten(cells)
+    plain = flat
+    if mark == ",":
+        plain = flat.str.replace(".", "?", literal=True).str.replace(",", ".", literal=True)
+    numbers = plain.cast(pl.Float64, strict=False)
+    if numbers.null_count() > flat.null_count():
+        odd = (numbers.is_null() & flat.is_not_null()).arg_true()
+        numbers.scatter(odd, _spelled_out(flat.gather(odd), mark))
+    matrix = np.array(numbers.to_numpy().reshape(cells.width, cells.height).T, order="C")
+    matrix[np.isinf(matrix)] = np.nan
+    return matrix
+
+
+def _spelled_out(flat: pl.Series, mark: str) -> pl.Series:
+    digits = (
+        _bare(flat).str.extract(_NUMBER[mark], 0).str.replace_all(f"[{_OTHER_MARK[mark]}{_GROUPING}]", "")
+    )
+    return digits.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+
+def count_kinds(cells: pl.DataFrame) -> tuple[Indices, Indices]:
+    """For each column, how many cells are numbers under either decimal mark, and how many are gaps."""
+    flat = flatten(cells).fill_null("").str.strip_chars()
+    numbers = flat.cast(pl.Float64, strict=False).is_finite().fill_null(False).to_numpy(writable=True)
+    rest = flat.filter(~numbers)
+    missing = np.zeros_like(numbers)
+    missing[~numbers] = rest.str.contains(MISSING).to_numpy()
+    numbers[~numbers] = _bare(rest).str.contains(_EITHER.pattern).to_numpy()
+    return numbers.reshape(cells.width, -1).sum(axis=1), missing.reshape(cells.width, -1).sum(axis=1)

@@ -1,0 +1,70 @@
+"""Splitting lines into cells, and finding the separator that does it."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from golfd.lab.numerals import is_number
+from golfd.lab.read_options import SPACES
+from golfd.lab.text import ContentError
+
+# In a tie the first wins: commas also turn up inside numbers and text.
+CANDIDATES = "\t;|,"
+
+
+class Record(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]
+
+
+def records(lines: Iterable[str], separator: str, first_line: int, *, strict: bool) -> Iterator[Record]:
+    """Split lines by the rules of CSV. With `strict`, a quote that never closes is an error."""
+    lines = (_tidy(line, separator) for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = first_line
+    try:
+        for cells in reader:
+            yield Record(line, cells)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        if strict:
+            raise ContentError(f"line {line} has a quote that does not close its cell ({error})") from None
+
+
+def _tidy(line: str, separator: str) -> str:
+    return line.replace("\t", " ").strip(" \n") + "\n" if separator == SPACES else line
+
+
+def usual_width(rows: Iterable[list[str]]) -> int:
+    """The commonest number of cells; in a tie, the larger."""
+    counts = Counter(map(len, rows))
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+class _Fit(NamedTuple):
+    numbers: int  # cells that are numbers, in rows of the usual width
+    share: float  # of the cells in those rows
+    width: int
+
+
+def _fit(lines: list[str], separator: str) -> _Fit:
+    rows = [record.cells for record in records(lines, separator, 1, strict=False) if record.cells]
+    width = usual_width(rows)
+    cells = [cell.strip() for row in rows if len(row) == width for cell in row]
+    numbers = sum(map(is_number, cells))
+    return _Fit(numbers, numbers / max(len(cells), 1), width)
+
+
+def find_separator(lines: list[str]) -> str:
+    """The separator that sets the most numbers apart."""
+    fits = {separator: _fit(lines, separator) for separator in CANDIDATES}
+    best = max(fits, key=lambda separator: fits[separator][:2])
+    # Text is full of spaces, so they count only where nothing else splits the rows, or tabs align them.
+    if fits[best].width == 1 or not fits[best].numbers or best == "\t":
+        spaces = _fit(lines, SPACES)
+        tabs_work = best == "\t" and fits[best].width > 1 and spaces.width > fits[best].width
+        if spaces.numbers > fits[best].numbers and not (tabs_work and fits[best].numbers):
+            return SPACES
+    # A single column has no separator; a comma is the usual one to add.
+    return "," if fits[best].width == fits[","].width == 1 else best
