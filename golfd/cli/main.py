@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from golfd.cli.predict import predict
 from golfd.errors import InputError
 
 app = typer.Typer(
@@ -13,6 +14,12 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(predict)
+
+
+@app.callback()
+def _commands() -> None:
+    """With a callback, Typer keeps a lone command's name on the command line."""
 
 
 def main() -> None:

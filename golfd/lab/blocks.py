@@ -1,9 +1,7 @@
 """A table's rows as blocks of text cells, so that a file of any size fits in memory."""
 
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -58,10 +56,8 @@ def _regular(chunk: str, separator: str, schema: pl.Schema) -> pl.DataFrame | No
     if len(cells) != np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")) - 1:
         return None
     if cells.width > 1 and cells[:, -1].has_nulls():
-        first = cells.filter(cells[:, -1].is_null())[:, 0]
-        if (first.fill_null("").str.strip_chars() == "").any():
-            lines = pl.read_lines(data).to_series()
-            return None if (lines.str.strip_chars(" ") == "").any() else cells
+        blank = pl.read_lines(data).to_series().str.strip_chars(" ") == ""
+        return None if blank.any() else cells
     return cells
 
 
@@ -73,15 +69,14 @@ def _irregular(chunk: str, text: Text, line: int, separator: str, schema: pl.Sch
     width = len(schema)
     end = line + chunk.count("\n")
     rows, lines, overlong = [], [], []
-    for start, cells in records(chain(io.StringIO(chunk), iter(text.line, "")), separator, line, strict=True):
+    for start, cells in records(chunk, separator, line, more=iter(text.line, "")):
         line = start + 1 + "".join(cells).count("\n")
         if len(cells) > 1 or width == 1 or "".join(cells).strip():
             cells = _squeeze(cells, width, separator)
             lines.append(start)
             overlong.append(len(cells) > width)
-            rows.append(
-                [*cells, *[""] * (width - len(cells))][: width - 1] + [separator.join(cells[width - 1 :])]
-            )
+            cells += [""] * (width - len(cells))
+            rows.append([*cells[: width - 1], separator.join(cells[width - 1 :])])
         if line >= end:
             break
     frame = pl.DataFrame(rows, schema=schema, orient="row").select(pl.all().replace("", None))

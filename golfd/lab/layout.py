@@ -24,11 +24,11 @@ class Layout:
 
 def find_layout(head: list[str], options: ReadOptions) -> Layout:
     skipped = options.skip_rows or 0
-    lines = head[skipped:]
-    if any("\0\0" in line or line.startswith("\0") for line in lines[:2]):
+    sample = "".join(head[skipped:])
+    if 10 * sample.count("\0") > len(sample):
         raise ContentError('it is not UTF-8 text; save it as "CSV UTF-8"')
-    separator = options.separator or find_separator(lines)
-    every = list(records(lines, separator, skipped + 1, strict=False))
+    separator = options.separator or find_separator(sample)
+    every = list(records(sample, separator, skipped + 1))
     rows = [Record(line, [cell.strip() for cell in cells]) for line, cells in every if "".join(cells).strip()]
     if not rows:
         raise ContentError(f"it has no rows after line {skipped}" if skipped else "it is empty")
@@ -80,6 +80,8 @@ def _find_top(rows: list[Record], width: int, options: ReadOptions) -> tuple[Rec
             default=rows[start],
         )
         is_title = _names(best, width) <= 1 < width and not numbers(best) and _is_prose(best)
+        if is_title and _could_be_one_column(best, rows[start:]):
+            return best, True  # to be refused as too short a header
         if is_title or not has_words(best):
             best = next((row for row in above if len(row.cells) == width and not has_words(row)), rows[start])
     if options.header is not None:
@@ -102,6 +104,12 @@ def _names(row: Record, width: int) -> int:
 def _is_prose(row: Record) -> bool:
     """Whether a row is a comment or has all its text in the first cell, as a title does."""
     return row.cells[0].startswith("#") or not any(row.cells[1:])
+
+
+def _could_be_one_column(name: Record, rows: list[Record]) -> bool:
+    """Whether pairs of whole numbers right under a single name could be decimals, cut at their commas."""
+    pairs = all(len(row.cells) <= 2 and re.fullmatch(r"-?\d+", "".join(row.cells)) for row in rows)
+    return pairs and len(name.cells) == 1 and rows[0].line == name.line + 1
 
 
 def _uncommented(cells: list[str], width: int) -> list[str]:

@@ -8,17 +8,20 @@ import polars as pl
 from golfd.lab.text import ContentError
 from golfd.learning.arrays import Floats, Indices
 
+SAMPLE_CELLS = 1000
+
 # Python's `re` and polars both read these patterns.
 _GROUPING = " '\u2019\u00a0\u202f"
 _ORNAMENT = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _NEGATIVE = r"^\((.+)\)$|^[\u2212\u2013](.+)$|^(.+)-$"
 MISSING = (
-    r"(?i)^(|n/?a|n\.a\.|[+-]?(nan|inf|infinity)|null|none|missing|\\n|[-?.*\u2013\u2014]+|#[a-z/0]+[!?]?)$"
+    r"(?i)^(|n/?a|n\.a\.|[+-]?(nan|inf|infinity)|null|none|missing|\\n|[-?.*\u2013\u2014]+"
+    r"|#[a-z/0]+[!?]?)$"  # a spreadsheet's errors, such as #DIV/0!
 )
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
-    mark: rf"^[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPING}][0-9]{{3}})+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
-    r"([eE][+-]?[0-9]+)?$"
+    mark: rf"^[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPING}][0-9]{{3}})+)"
+    rf"([{mark}][0-9]+)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?$"
     for mark, other in _OTHER_MARK.items()
 }
 _EITHER = re.compile("|".join(_NUMBER.values()))
@@ -26,7 +29,7 @@ _EITHER = re.compile("|".join(_NUMBER.values()))
 
 def is_number(cell: str) -> bool:
     """Whether a stripped cell is a number under either decimal mark."""
-    return bool(_EITHER.match(cell) or _EITHER.match(re.sub(_ORNAMENT, "", cell.strip("()-\u2212\u2013"))))
+    return _EITHER.match(re.sub(_ORNAMENT, "", cell.strip("()-\u2212\u2013").removesuffix("."))) is not None
 
 
 def is_missing(cell: str) -> bool:
@@ -42,12 +45,17 @@ def _bare(flat: pl.Series) -> pl.Series:
     return flat.str.strip_chars().str.replace(_NEGATIVE, "-${1}${2}${3}").str.replace(_ORNAMENT, "")
 
 
-def find_decimal(cells: pl.DataFrame, lines: Indices) -> str | None:
+def find_decimal(cells: pl.DataFrame, lines: Indices, separator: str) -> str | None:
     """The decimal mark that these cells show, or None if nothing shows it and a point will do."""
     flat = flatten(cells)
+    # Semicolons usually come with decimal commas, so beside them even 1.234 is in doubt.
+    doubtful = "[.,]" if separator == ";" else ","
+    # A sample saves reading every cell of a plain file.
     if not flat.str.contains(",", literal=True).any():
-        # One example is enough, and any that is missed here is found when a comma turns up.
-        return "." if _only(_bare(flat.gather_every(len(flat) // 1000 + 1)), ".").any() else None
+        if _only(_bare(flat.gather_every(len(flat) // SAMPLE_CELLS + 1)), ".").any():
+            return "."
+        if not flat.str.contains(doubtful).any():
+            return None
     bare = _bare(flat)
 
     def first(mask: pl.Series) -> str:
@@ -59,10 +67,10 @@ def find_decimal(cells: pl.DataFrame, lines: Indices) -> str | None:
         raise ContentError(f"{first(point)} but {first(comma)}; choose with --decimal . or --decimal ,")
     if point.any() or comma.any():
         return "." if point.any() else ","
-    unclear = bare.str.contains(_NUMBER[","]) & bare.str.contains(",", literal=True)
+    unclear = bare.str.contains(_NUMBER[","]) & bare.str.contains(doubtful)
     if unclear.any():
         raise ContentError(
-            f"{first(unclear)}, whose comma may mark decimals (--decimal ,) or thousands (--decimal .)"
+            f"{first(unclear)}, which may have decimals or thousands; choose with --decimal . or --decimal ,"
         )
     return None
 

@@ -1,8 +1,10 @@
 """Splitting lines into cells, and finding the separator that does it."""
 
 import csv
+import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from golfd.lab.numerals import is_number
@@ -18,10 +20,17 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def records(lines: Iterable[str], separator: str, first_line: int, *, strict: bool) -> Iterator[Record]:
-    """Split lines by the rules of CSV. With `strict`, a quote that never closes is an error."""
-    lines = (_tidy(line, separator) for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def records(
+    text: str, separator: str, first_line: int, more: Iterable[str] | None = None
+) -> Iterator[Record]:
+    """Split `text`, then the lines in `more`, by the rules of CSV.
+
+    With no `more` the text is only a sample, which may end anywhere, so a stray quote is no error.
+    """
+    strict = more is not None
+    lines = (_tidy(line, separator) for line in chain(io.StringIO(text), more or ()))
+    spaced = separator == SPACES or f'{separator} "' in text
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=strict)
     line = first_line
     try:
         for cells in reader:
@@ -48,21 +57,23 @@ class _Fit(NamedTuple):
     width: int
 
 
-def _fit(lines: list[str], separator: str) -> _Fit:
-    rows = [record.cells for record in records(lines, separator, 1, strict=False) if record.cells]
+def _fit(sample: str, separator: str) -> _Fit:
+    rows = [record.cells for record in records(sample, separator, 1) if record.cells]
     width = usual_width(rows)
     cells = [cell.strip() for row in rows if len(row) == width for cell in row]
     numbers = sum(map(is_number, cells))
     return _Fit(numbers, numbers / max(len(cells), 1), width)
 
 
-def find_separator(lines: list[str]) -> str:
+def find_separator(sample: str) -> str:
     """The separator that sets the most numbers apart."""
-    fits = {separator: _fit(lines, separator) for separator in CANDIDATES}
+    fits = {separator: _fit(sample, separator) for separator in CANDIDATES}
     best = max(fits, key=lambda separator: fits[separator][:2])
+    if not fits[best].numbers:
+        best = max(fits, key=lambda separator: fits[separator].width)
     # Text is full of spaces, so they count only where nothing else splits the rows, or tabs align them.
     if fits[best].width == 1 or not fits[best].numbers or best == "\t":
-        spaces = _fit(lines, SPACES)
+        spaces = _fit(sample, SPACES)
         tabs_work = best == "\t" and fits[best].width > 1 and spaces.width > fits[best].width
         if spaces.numbers > fits[best].numbers and not (tabs_work and fits[best].numbers):
             return SPACES

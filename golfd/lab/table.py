@@ -30,7 +30,7 @@ class Table:
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
-    with open_text(path) as text:
+    with open_text(path, options) as text:
         if options.separator is None and is_svmlight(text.head):
             return _sparse(text, options)
         return _delimited(text, options)
@@ -78,7 +78,7 @@ def _features(
             "--separator, --skip-rows or --columns may help"
         )
     cells = block.cells[:, places]
-    decimal = options.decimal or find_decimal(cells, block.lines)
+    decimal = options.decimal or find_decimal(cells, block.lines, layout.separator)
     points = to_numbers(cells, decimal)
     if not options.columns:
         ids = {place: not_measured(layout, place, points[:, i]) for i, place in enumerate(places)}

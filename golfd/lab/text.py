@@ -6,26 +6,27 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from golfd.errors import InputError
+from golfd.lab.read_options import ReadOptions
 
 GZIP_MAGIC = b"\x1f\x8b"
+# The head is this many lines, however long they are, and then this many characters more.
+HEAD_LINES = 20
 HEAD_CHARACTERS = 1 << 16
-HEAD_LINES = 20  # at least, however long they are
 
 
 class Text:
     """`head` holds the first lines, from which to judge the layout. Reading starts from the top again."""
 
-    def __init__(self, raw: io.BufferedReader) -> None:
+    def __init__(self, raw: io.BufferedReader, skip_rows: int) -> None:
         self._raw = raw
         self._size = os.fstat(raw.fileno()).st_size if raw.seekable() else 0
         binary = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         self._rest = io.TextIOWrapper(binary, encoding="utf-8-sig")
-        self.head = self._rest.readlines(HEAD_CHARACTERS)
-        while len(self.head) < HEAD_LINES and (line := self._rest.readline()):
-            self.head.append(line)
+        self.head = list(islice(self._rest, skip_rows + HEAD_LINES)) + self._rest.readlines(HEAD_CHARACTERS)
         self._head = io.StringIO("".join(self.head))
 
     def line(self) -> str:
@@ -43,7 +44,7 @@ class Text:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[Text]:
+def open_text(path: Path, options: ReadOptions) -> Iterator[Text]:
     """Any fault in the file's content that is found while it is open gets the file's name."""
     try:
         raw = path.open("rb")
@@ -51,7 +52,7 @@ def open_text(path: Path) -> Iterator[Text]:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     try:
         with raw:
-            yield Text(raw)
+            yield Text(raw, options.skip_rows or 0)
     except UnicodeDecodeError:
         raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

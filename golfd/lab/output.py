@@ -1,0 +1,56 @@
+"""An output file that appears whole or not at all."""
+
+import gzip
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from golfd.errors import InputError
+
+GZIP_LEVEL = 1  # higher levels take far longer than the labelling
+
+Write = Callable[[bytes], object]
+
+
+@contextmanager
+def open_output(path: Path | None) -> Iterator[Write]:
+    """Standard output if there is no path. A name that ends in `.gz` is gzipped."""
+    try:
+        with ExitStack() as stack:
+            if path is None:
+                stream = sys.stdout.buffer
+                stack.callback(stream.flush)
+            elif path.exists() and not path.is_file():
+                stream = stack.enter_context(path.open("wb"))  # a pipe or a device must not be replaced
+            else:
+                stream = stack.enter_context(_replacing(path.resolve()))
+            if path is not None and path.suffix.lower() == ".gz":
+                yield stack.enter_context(gzip.GzipFile("", "wb", GZIP_LEVEL, stream)).write
+            else:
+                yield stream.write
+    except BrokenPipeError:
+        raise  # the reader has had enough, and Typer ends quietly
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise InputError(f"cannot write {path or 'to standard output'}: {error.strerror}") from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_name(f".golfd-{secrets.token_hex(4)}.partial")
+    try:
+        with partial.open("xb") as stream:
+            if path.exists():
+                shutil.copymode(path, partial)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
