@@ -8,6 +8,11 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
+def totals(groups: Indices, values: Floats, count: int) -> Floats:
+    """The sum of `values` in each of `count` groups."""
+    return np.bincount(groups, values, count)  # type: ignore[return-value]
+
+
 def squared_distances(a: Floats, b: Floats) -> Floats:
     """From each row of `a` to each row of `b`.
 

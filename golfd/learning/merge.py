@@ -1,0 +1,42 @@
+"""Merge two peers' summaries: the heart of the `weighted` rule."""
+
+import numpy as np
+
+from golfd.learning.arrays import Floats, squared_distances
+from golfd.learning.match import match
+from golfd.learning.summary import Summary
+from golfd.learning.ward import fuse_cheapest, fusion_costs
+from golfd.learning.wild import tame_rows
+
+# Fusing across a border of the served model costs this much more. Rows then stay inside one cluster,
+# so the summary gives the exact mean of each, and every generation is a true Lloyd step.
+BORDER_PENALTY = 100.0
+
+
+def merge(
+    ours: Summary, theirs: Summary, size: int, served: Floats | None = None, wild_limit: float = np.inf
+) -> Summary:
+    """The average of two summaries, in at most `size` rows. Neither may have more than that."""
+    both = Summary(
+        np.concatenate((ours.weights, theirs.weights)) / 2,
+        np.concatenate((ours.centres, theirs.centres)),
+        np.concatenate((ours.spreads, theirs.spreads)),
+    )
+    split = ours.size
+    squared = squared_distances(both.centres, both.centres)
+    if squared[0].max() > (wild_limit / 2) ** 2:
+        rows = tame_rows(both, wild_limit)
+        both, squared, split = both.take(rows), squared[np.ix_(rows, rows)], int((rows < split).sum())
+    costs = fusion_costs(both.weights, squared)
+    if served is not None:
+        sides = squared_distances(both.centres, served).argmin(1)
+        costs *= np.where(sides[:, None] == sides, 1.0, BORDER_PENALTY)
+
+    mine, yours = match(costs[:split, split:])
+    yours += split
+    # The repair: each row's cheapest other partner competes with its match. A poor match then stays
+    # apart, and two rows that lie close together fuse in its place.
+    others = costs.copy()
+    others[mine, yours] = others[yours, mine] = np.inf
+    firsts = np.concatenate((mine, np.arange(both.size)))
+    return fuse_cheapest(both, costs, firsts, np.concatenate((yours, others.argmin(1))), size)
