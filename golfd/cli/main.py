@@ -1,10 +1,15 @@
 """The `golfd` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from golfd import __version__
+from golfd.cli import keys, run
+from golfd.cli.init import init
 from golfd.cli.predict import predict
+from golfd.cli.status import status
 from golfd.errors import InputError
 
 app = typer.Typer(
@@ -14,12 +19,26 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(init)
+app.command(context_settings=run.CONTEXT)(run.run)
+app.command()(status)
 app.command()(predict)
+app.add_typer(keys.app, name="keys")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"golfd {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def _commands() -> None:
-    """With a callback, Typer keeps a lone command's name on the command line."""
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

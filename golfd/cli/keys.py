@@ -1,0 +1,65 @@
+"""`golfd keys`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="Rotate the swarm's key: add, use, remove, with a reload after each.", no_args_is_help=True
+)
+
+Config = Annotated[Path, typer.Option(envvar="GOLFD_CONFIG", metavar="FILE", help="The swarm file.")]
+Id = Annotated[str, typer.Argument(metavar="ID", help="As `golfd keys list` shows it.")]
+DEFAULT = Path("swarm.toml")
+
+
+@app.command()
+def add(config: Config = DEFAULT) -> None:
+    """Add a new key that opens datagrams but does not yet seal them, and print its id."""
+    from golfd.daemon.keys import added, key_id, new_key
+
+    key = new_key()
+    _write(config, added(_read(config), key))
+    print(key_id(key))
+
+
+@app.command()
+def use(key: Id, config: Config = DEFAULT) -> None:
+    """Seal with this key. Every peer must have it already."""
+    from golfd.daemon.keys import used
+
+    _write(config, used(_read(config), key))
+
+
+@app.command()
+def remove(key: Id, config: Config = DEFAULT) -> None:
+    """Retire a key that no peer seals with any more."""
+    from golfd.daemon.keys import removed
+
+    _write(config, removed(_read(config), key))
+
+
+@app.command("list")
+def list_ids(config: Config = DEFAULT) -> None:
+    """Print the keys' ids, never the keys."""
+    from golfd.daemon.keys import key_id
+
+    for place, key in enumerate(_read(config)):
+        print(key_id(key), "accepted" if place else "in use")
+
+
+def _read(config: Path) -> tuple[bytes, ...]:
+    from golfd.daemon.swarm_file import read_swarm_file
+
+    return read_swarm_file(config).keys
+
+
+def _write(config: Path, keys: tuple[bytes, ...]) -> None:
+    from golfd.daemon.swarm_file import replace_keys
+
+    replace_keys(config, keys)
+    print(
+        f"Changed {config}. Copy it to every peer and send each SIGHUP before the next step.", file=sys.stderr
+    )

@@ -1,0 +1,33 @@
+"""Clusters as a table for the terminal."""
+
+import math
+from collections.abc import Sequence
+
+MAX_COLUMNS = 8
+
+
+def printable(text: str) -> str:
+    """Names come from files and from the network, and must not steer the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)
+
+
+def cluster_table(
+    features: Sequence[str], centroids: Sequence[Sequence[float]], heading: str, sizes: Sequence[str]
+) -> str:
+    columns = [["cluster", *map(str, range(len(sizes)))], [heading, *sizes]]
+    for place, feature in enumerate(features[:MAX_COLUMNS]):
+        columns.append([printable(feature), *_numbers([centroid[place] for centroid in centroids])])
+    aligned = [[cell.rjust(max(map(len, column))) for cell in column] for column in columns]
+    lines = ["  ".join(row) for row in zip(*aligned, strict=True)]
+    if len(features) > MAX_COLUMNS:
+        lines.append(f"({len(features) - MAX_COLUMNS:,} more features; --json has them all)")
+    return "\n".join(lines)
+
+
+def _numbers(values: list[float]) -> list[str]:
+    """With enough decimals to tell the clusters apart, however far from zero they lie."""
+    extent = (max(values) - min(values)) or abs(values[0]) or 1
+    if not 1e-6 < extent < 1e12:
+        return [f"{value:.6g}" for value in values]
+    decimals = max(2 - math.floor(math.log10(extent)), 0)
+    return [f"{value:z.{decimals}f}" for value in values]

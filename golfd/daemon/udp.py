@@ -1,0 +1,72 @@
+"""The gossip socket. asyncio's transports queue without bound and close on a bad address, so this
+reads and writes the socket itself."""
+
+import asyncio
+import socket
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from golfd.daemon.notices import warn
+from golfd.protocol.address import Address, pack_address, unpack_address
+from golfd.protocol.peer import Outgoing
+
+# A wide model leaves in bursts, so that it does not overflow a receiver's default socket buffer.
+BURST = 48
+PAUSE_SECONDS = 0.002
+MAX_QUEUED = 8192
+RECEIVE_BUFFER_BYTES = 2**21  # The kernel grants up to net.core.rmem_max.
+
+
+class Udp:
+    def __init__(self, sock: socket.socket, on_datagram: Callable[[bytes, Address], None]) -> None:
+        self.send_errors = 0
+        self._socket, self._on_datagram = sock, on_datagram
+        self._ipv6 = sock.family == socket.AF_INET6
+        self._queue: deque[tuple[bytes, tuple[str, int]]] = deque()
+        self._loop = asyncio.get_running_loop()
+        sock.setblocking(False)
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
+        self._loop.add_reader(sock, self._read)
+
+    def reaches(self, address: Address) -> bool:
+        return self._ipv6 or len(address) == 6
+
+    def send(self, messages: Iterable[Outgoing]) -> None:
+        idle = not self._queue
+        for address, datagrams in messages:
+            host, port = unpack_address(address)
+            if self._ipv6 and len(address) == 6:
+                host = f"::ffff:{host}"
+            if len(self._queue) + len(datagrams) > MAX_QUEUED:
+                self._failed(len(datagrams), "the send queue is full")
+            else:
+                self._queue.extend((datagram, (host, port)) for datagram in datagrams)
+        if idle:
+            self._flush()
+
+    def close(self) -> None:
+        self._queue.clear()
+        self._loop.remove_reader(self._socket)
+        self._socket.close()
+
+    def _flush(self) -> None:
+        for _ in range(min(BURST, len(self._queue))):
+            datagram, target = self._queue.popleft()
+            try:
+                self._socket.sendto(datagram, target)
+            except OSError as error:
+                self._failed(1, f"{target[0]}: {error.strerror}")
+        if self._queue:
+            self._loop.call_later(PAUSE_SECONDS, self._flush)
+
+    def _read(self) -> None:
+        for _ in range(2 * BURST):  # Then yield, so that a flood cannot starve the timers or HTTP.
+            try:
+                datagram, source = self._socket.recvfrom(65536)
+            except OSError:
+                return
+            self._on_datagram(datagram, pack_address(source[0], source[1]))
+
+    def _failed(self, count: int, cause: str) -> None:
+        self.send_errors += count
+        warn("send", f"cannot send a datagram ({cause}); see golfd_send_errors_total")
