@@ -13,7 +13,7 @@ from golfd.lab.separator import records
 from golfd.lab.text import Text
 from golfd.learning.arrays import Indices
 
-BLOCK_CHARACTERS = 4 << 20
+BLOCK_CHARACTERS = 2 << 20
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,10 @@ def feature_places(
         if set(options.columns) == set(features):
             return locate(features, layout.names, "the model"), []
     elif layout.header is not None or set(features) <= set(layout.names):
-        return locate(features, layout.names, "the model"), []
+        try:
+            return locate(features, layout.names, "the model"), []
+        except ContentError as error:
+            raise ContentError(f"{error} To use other names, list them in --columns.") from None
     elif len(layout.names) == len(features):
         places = list(range(len(features)))
     else:

@@ -25,7 +25,7 @@ def unique_names(header: Sequence[str]) -> tuple[str, ...]:
 
 
 def locate(wanted: Sequence[str], names: Sequence[str], asker: str) -> list[int]:
-    """The place of each wanted name. Case and spacing count only where they tell two columns apart."""
+    """The place of each wanted name. Case, spaces and underscores count only to tell two columns apart."""
     exact = {name: [place] for place, name in enumerate(names)}
     loose = defaultdict(list)
     for place, name in enumerate(names):
@@ -44,7 +44,7 @@ def locate(wanted: Sequence[str], names: Sequence[str], asker: str) -> list[int]
 
 
 def _fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
 
 
 def listing(items: Sequence[object], most: int = MOST_LISTED) -> str:

@@ -21,15 +21,15 @@ MISSING = (
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
     mark: rf"^[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPING}][0-9]{{3}})+)"
-    rf"([{mark}][0-9]+)?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?$"
-    for mark, other in _OTHER_MARK.items()
+    rf"({fraction})?|[{mark}][0-9]+)([eE][+-]?[0-9]+)?$"
+    for mark, other, fraction in ((".", ",", "[.][0-9]*"), (",", ".", ",[0-9]+"))
 }
 _EITHER = re.compile("|".join(_NUMBER.values()))
 
 
 def is_number(cell: str) -> bool:
     """Whether a stripped cell is a number under either decimal mark."""
-    return _EITHER.match(re.sub(_ORNAMENT, "", cell.strip("()-\u2212\u2013").removesuffix("."))) is not None
+    return _EITHER.match(re.sub(_ORNAMENT, "", cell.strip("()-\u2212\u2013"))) is not None
 
 
 def is_missing(cell: str) -> bool:

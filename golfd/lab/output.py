@@ -23,8 +23,8 @@ def open_output(path: Path | None) -> Iterator[Write]:
     try:
         with ExitStack() as stack:
             if path is None:
-                stream = sys.stdout.buffer
-                stack.callback(stream.flush)
+                # Under `python -u`, sys.stdout.buffer may write only a part of what it is given.
+                stream: BinaryIO = stack.enter_context(open(sys.stdout.fileno(), "wb", closefd=False))
             elif path.exists() and not path.is_file():
                 stream = stack.enter_context(path.open("wb"))  # a pipe or a device must not be replaced
             else:

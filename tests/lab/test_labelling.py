@@ -36,7 +36,7 @@ def label(tmp_path_factory):
         out, options = io.BytesIO(), ReadOptions(**flags)
         model = parse_model(MODEL | {"model": kind}, "test")
         with open_text(path, options) as text, ThreadPoolExecutor(workers) as executor:
-            pool = Pool(executor, workers)
+            pool = Pool(executor.submit, workers)
             report = labelling.label_table(text, options, model, pool, out.write, memberships=memberships)
         return out.getvalue().decode(), report
 
