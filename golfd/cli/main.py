@@ -9,7 +9,9 @@ from golfd import __version__
 from golfd.cli import keys, run
 from golfd.cli.init import init
 from golfd.cli.predict import predict
+from golfd.cli.simulate import simulate
 from golfd.cli.status import status
+from golfd.cli.swarm import swarm
 from golfd.errors import InputError
 
 app = typer.Typer(
@@ -19,11 +21,13 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(swarm)
 app.command()(init)
 app.command(context_settings=run.CONTEXT)(run.run)
 app.command()(status)
 app.command()(predict)
 app.add_typer(keys.app, name="keys")
+app.command()(simulate)
 
 
 def _show_version(asked: bool) -> None:

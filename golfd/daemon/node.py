@@ -50,7 +50,11 @@ class Node:
         self._reported: dict[Reason, int] = {}
         self._bad_seal_at = -float("inf")
         self._was_ready = False
-        self._timer = asyncio.get_running_loop().call_later(peer.tick_at - time.monotonic(), self._tick)
+        self._timer: asyncio.TimerHandle | None = None
+
+    def start(self) -> None:
+        self.peer.start(time.monotonic())
+        self._schedule()
 
     def move(self, point: Floats) -> None:
         blurred = point + self._offset
@@ -97,7 +101,8 @@ class Node:
         self.udp.send(messages)
 
     def close(self) -> None:
-        self._timer.cancel()
+        if self._timer is not None:
+            self._timer.cancel()
         self.udp.close()
         if self.keeper is not None:
             self.keeper.save()
@@ -105,6 +110,9 @@ class Node:
     def _receive(self, datagram: bytes, source: Address) -> None:
         if answers := self.peer.receive(datagram, source, time.monotonic()):
             self.send(answers)
+
+    def _schedule(self) -> None:
+        self._timer = asyncio.get_running_loop().call_later(self.peer.tick_at - time.monotonic(), self._tick)
 
     def _tick(self) -> None:
         peer, now = self.peer, time.monotonic()
@@ -115,7 +123,7 @@ class Node:
         try:
             self.send(peer.tick(now))
         finally:
-            self._timer = asyncio.get_running_loop().call_later(peer.tick_at - time.monotonic(), self._tick)
+            self._schedule()
         if self.keeper is not None:
             self.keeper.tick()
         self._report(now)

@@ -5,7 +5,6 @@ import gc
 import random
 import signal
 import socket
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -48,9 +47,7 @@ def run(settings: Settings, point: Floats, options: Options) -> None:
     offset = offset_in(settings.space, store.identity.offsets)
     blurred, rng = point + offset, random.Random()
     learner = Weighted(settings.recipe, settings.space.scaled(blurred), rng)
-    peer = Peer(
-        store.identity.peer_id, learner, settings.seal(), options.period, rng, time.monotonic(), advertised
-    )
+    peer = Peer(store.identity.peer_id, learner, settings.seal(), options.period, rng, advertised)
     keeper = Keeper(store, settings, learner, peer.view, blurred)
 
     async def live() -> None:
@@ -67,6 +64,7 @@ def run(settings: Settings, point: Floats, options: Options) -> None:
                 bound_to(http),
                 store.folder,
             )
+            node.start()
             await stop.wait()
         log.info("stopped")
 

@@ -28,7 +28,7 @@ class Network:
 
     def connect(self, address: Address, peer: Peer) -> None:
         self.online[address] = peer
-        peer.tick_at = self.now + self._rng.random() * peer.period
+        peer.start(self.now)
         self.at(peer.tick_at, self._tick, address, peer)
 
     def disconnect(self, address: Address) -> Peer:

@@ -39,7 +39,7 @@ class Traffic:
 
 
 class Peer:
-    """Call `tick` at `tick_at` and `receive` for each datagram, and send what they return."""
+    """After `start`, call `tick` at `tick_at` and `receive` for each datagram, and send what they return."""
 
     def __init__(
         self,
@@ -48,7 +48,6 @@ class Peer:
         seal: Seal,
         period: float,
         rng: random.Random,
-        now: float,
         advertise: Address = b"",
         max_datagram: int = MAX_DATAGRAM,
     ) -> None:
@@ -56,7 +55,7 @@ class Peer:
         self.view = View(peer_id, period, rng, advertise)
         self.seeds: Sequence[Address] = ()
         self.traffic = Traffic()
-        self.tick_at = now + rng.random() * period
+        self.tick_at = math.inf
         self.heard_at = -math.inf
         self._rng, self._max_datagram = rng, max_datagram
         self._piece_bytes = max_datagram - SEAL_BYTES - HEADER.size
@@ -71,6 +70,10 @@ class Peer:
     def delivery(self) -> float:
         """The chance that a datagram arrives, judged by how many view swaps come back."""
         return math.sqrt(min(max(self._answered / self._asked, 0.01), 1))
+
+    def start(self, now: float) -> None:
+        """At a random phase, so that peers started together do not send together."""
+        self.tick_at = now + self._rng.random() * self.period
 
     def is_lonely(self, now: float) -> bool:
         return now - self.heard_at > LONELY_CYCLES * self.period

@@ -1,0 +1,93 @@
+"""`golfd swarm`."""
+
+import json
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from golfd.cli import model_options as learn
+from golfd.cli import table_options as read
+from golfd.cli import watch
+from golfd.cli.run import checked_period
+from golfd.errors import InputError
+from golfd.lab.choices import Algorithm, Scale
+from golfd.learning.kinds import Kind
+
+CYCLES = 40
+CYCLES_PER_LOSS = 60
+
+
+def swarm(
+    file: Annotated[
+        Path | None, Argument(help="One row for each peer. Default: the Palmer penguins.")
+    ] = None,
+    k: learn.K = None,
+    peers: watch.Peers = None,
+    period: Annotated[
+        float | None, Option(metavar="S", help="Seconds in a cycle. Default: as few as this machine allows.")
+    ] = None,
+    loss: watch.Loss = 0.0,
+    cycles: Annotated[
+        int | None, Option(min=1, metavar="N", help="How long to run. Default: 40, and more with --loss.")
+    ] = None,
+    keep: Annotated[bool, Option("--keep", help="Leave the peers up until Ctrl-C.")] = False,
+    as_json: watch.AsJson = False,
+    algorithm: Annotated[Algorithm, Option(help="golfd's rule, or one of the paper's.")] = Algorithm.WEIGHTED,
+    model: learn.Model = Kind.KMEANS,
+    width: learn.Width = None,
+    fuzzifier: learn.Fuzzifier = 2.0,
+    blur: learn.Blur = None,
+    scale: learn.Scaling = Scale.STANDARD,
+    seed: learn.Seed = None,
+    columns: read.Columns = None,
+    label: read.Label = None,
+    separator: read.Separator = None,
+    decimal: read.Decimal = None,
+    header: read.Header = None,
+    skip_rows: read.SkipRows = None,
+) -> None:
+    """Start one real process for each row of a file, and watch them learn its clusters."""
+    from golfd.lab import capacity
+    from golfd.lab.local_swarm import local_swarm
+
+    watch.check_loss(loss)
+    watch.check_algorithms([algorithm], model)
+    file, k = watch.penguins_unless(file, k, width)
+    table = read.load(file, columns, label, separator, decimal, header, skip_rows)
+    recipe = learn.recipe_for(len(table.features), k, model, width, fuzzifier)
+    if peers is not None and peers > (most := capacity.most_peers(recipe)):
+        raise InputError(
+            f"this machine has the memory for about {most:,} peers; `golfd simulate` holds far more"
+        )
+    peers = peers or min(len(table.points), capacity.comfortable_peers(recipe))
+    study = learn.study_for(table, recipe, scale, blur, seed, watch.checked_peers(peers, recipe))
+    period = capacity.comfortable_period(study, algorithm, loss) if period is None else checked_period(period)
+    central = watch.central_score(study, seed)
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    print(f"Starting {peers:,} peers on loopback, with a cycle of {period:g} s.", file=sys.stderr)
+    with local_swarm(study, algorithm, period, loss, seed) as running:
+        record = watch.watch(
+            running, study, algorithm, cycles or CYCLES + round(CYCLES_PER_LOSS * loss), central
+        )
+        if as_json:
+            print(json.dumps({**record.as_json(), "central": central._asdict()}), flush=True)
+        else:
+            watch.print_result(record, algorithm, central)
+        if keep:
+            centre = study.settings.space.unscaled(record.models[0][0])
+            with suppress(KeyboardInterrupt):
+                _invite(f"http://127.0.0.1:{running.ports[0]}", centre.tolist())
+                while True:
+                    signal.pause()
+
+
+def _invite(url: str, point: list[float]) -> None:
+    query = json.dumps({"points": [[float(f"{value:.5g}") for value in point]]})
+    example = f"curl -s {url}/v1/predict -d '{query}'" if len(point) <= 100 else f"curl -s {url}/v1/model"
+    print(f"\nThe peers stay up until Ctrl-C. Open {url}/ or try:\n  {example}", file=sys.stderr, flush=True)

@@ -1,0 +1,46 @@
+"""How many real peers this machine can hold, and how fast they can gossip on it."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from golfd.lab.choices import Algorithm
+from golfd.lab.simulator import Conditions, Simulation
+from golfd.lab.study import Study
+from golfd.learning.recipe import Recipe
+
+PEER_BYTES = 12 * 2**20
+PEERS_PER_CORE = 500
+# What a cycle costs a real process beyond the simulator's time: system calls, switches and cold caches.
+CYCLE_OVERHEAD_SECONDS = 0.0012
+CYCLE_SLOWDOWN = 3
+MIN_PERIOD = 0.1
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def most_peers(recipe: Recipe) -> int:
+    """As many as fit in two thirds of the memory."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError):  # A container may have less.
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return memory * 2 // 3 // (PEER_BYTES + 200 * recipe.summary_size * recipe.dimensions)
+
+
+def comfortable_peers(recipe: Recipe) -> int:
+    return min(most_peers(recipe), PEERS_PER_CORE * min(cores(), 4))
+
+
+def comfortable_period(study: Study, algorithm: Algorithm, loss: float) -> float:
+    """From the time that a few simulated peers take."""
+    peers, cycles = min(len(study.points), 3 * study.settings.recipe.k + 10), 5
+    trial = Simulation(replace(study, points=study.points[:peers]), algorithm, Conditions(loss), 0)
+    trial.run(3)
+    started_at = time.process_time()
+    trial.run(3 + cycles)
+    cost = CYCLE_OVERHEAD_SECONDS + CYCLE_SLOWDOWN * (time.process_time() - started_at) / peers / cycles
+    return max(float(f"{cost * len(study.points) / cores():.2g}"), MIN_PERIOD)

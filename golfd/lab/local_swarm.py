@@ -1,0 +1,101 @@
+"""A swarm of real processes on loopback, one for each row, watched over HTTP."""
+
+import json
+import mmap
+import os
+import pickle
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
+from typing import NamedTuple
+
+import numpy as np
+
+from golfd.errors import InputError
+from golfd.lab.choices import Algorithm
+from golfd.lab.scoring import PEERS_SCORED
+from golfd.lab.study import Study
+from golfd.learning.arrays import Floats
+
+TIMEOUT_SECONDS = 30
+
+
+class Plan(NamedTuple):
+    study: Study
+    algorithm: Algorithm
+    period: float
+    loss: float
+    seed: int | None
+    counters: int
+    """The descriptor of a file with 8 bytes for each peer, in which it keeps its bytes sent."""
+
+
+class LocalSwarm:
+    def __init__(self, plan: Plan, ports: list[int]) -> None:
+        self.ports = ports
+        self._plan, self._started_at = plan, time.monotonic()
+        self._counters = np.frombuffer(mmap.mmap(plan.counters, 0), np.uint64)
+        self._rng = random.Random(plan.seed)
+
+    @property
+    def bytes_sent(self) -> int:
+        return int(self._counters.sum())
+
+    def run(self, until: float) -> None:
+        time.sleep(max(self._started_at + until * self._plan.period - time.monotonic(), 0))
+
+    def models(self) -> list[Floats]:
+        """The centres, in scaled units, of some live peers drawn at random."""
+        models = []
+        for row in self._rng.sample(range(len(self.ports)), len(self.ports)):
+            try:
+                models.append(self._model(row))
+            except (OSError, HTTPException):
+                continue
+            if len(models) == PEERS_SCORED:
+                break
+        if not models:
+            raise InputError("every peer has died; is the machine out of memory? Ask for fewer with --peers")
+        return models
+
+    def _model(self, row: int) -> Floats:
+        study = self._plan.study
+        with closing(HTTPConnection("127.0.0.1", self.ports[row], timeout=TIMEOUT_SECONDS)) as connection:
+            connection.request("GET", "/v1/model")
+            centroids = json.load(connection.getresponse()).get("centroids")
+        # A peer that has heard from no one knows only its own point.
+        return study.points[[row]] if centroids is None else study.settings.space.scaled(np.array(centroids))
+
+
+@contextmanager
+def local_swarm(
+    study: Study, algorithm: Algorithm, period: float, loss: float, seed: int | None
+) -> Iterator[LocalSwarm]:
+    with tempfile.TemporaryFile() as counters:
+        os.truncate(counters.fileno(), 8 * len(study.points))
+        plan = Plan(study, algorithm, period, loss, seed, counters.fileno())
+        # In a session of its own, so that Ctrl-C reaches this process alone, which then closes the lifeline.
+        with subprocess.Popen(
+            [sys.executable, "-P", "-m", "golfd.lab.nursery"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            pass_fds=[plan.counters],
+            start_new_session=True,
+        ) as nursery:
+            assert nursery.stdin and nursery.stdout
+            try:
+                pickle.dump(plan, nursery.stdin)
+                nursery.stdin.flush()
+                answer = json.loads(nursery.stdout.readline() or '"the peers could not be started"')
+                if isinstance(answer, str):
+                    raise InputError(answer)
+                yield LocalSwarm(plan, answer)
+            finally:
+                nursery.stdin.close()
+                nursery.stdout.close()
+                nursery.wait()

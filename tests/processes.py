@@ -1,0 +1,147 @@
+"""Real `golfd` processes on loopback, for tests and benchmarks."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+
+import numpy as np
+
+from golfd.lab.study import PENGUINS
+
+GOLFD = [sys.executable, "-m", "golfd"]
+PENGUIN_POINTS = np.loadtxt(PENGUINS, delimiter=",", skiprows=1, usecols=range(4))
+
+
+def golfd(*arguments, **options):
+    """Run a command to its end."""
+    return subprocess.run(
+        [*GOLFD, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition()`. A peer that does not answer yet counts as false."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        try:
+            if value := condition():
+                return value
+        except (OSError, HTTPException):
+            pass
+        time.sleep(0.05)
+    raise TimeoutError(f"still not true after {seconds} s")
+
+
+class Daemon:
+    """One `golfd run`. It picks free ports, and keeps them when it is started again."""
+
+    def __init__(self, folder, config, point, flags=(), prefix=(), env=None):
+        self.folder, self.config, self.point = folder, config, point
+        self.flags, self.prefix, self.env = list(flags), list(prefix), env or {}
+        self.state = folder / "state"
+        self.listen = self.http = "127.0.0.1:0"
+        folder.mkdir(parents=True)
+        self.start()
+
+    def start(self):
+        command = [*self.prefix, *GOLFD, "run", "--config", self.config, "--state-dir", self.state]
+        command += ["--point", ",".join(map(str, self.point)), "--listen", self.listen, "--http", self.http]
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                [*map(str, command + self.flags)], stdout=log, stderr=log, env=os.environ | self.env
+            )
+
+    def up(self):
+        """Wait until it serves."""
+
+        def addresses():
+            assert self.process.poll() is None, self.log
+            return re.search(r"gossip on (\S+), http://(\S+),", self.log)
+
+        self.listen, self.http = wait_for(addresses).groups()
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(30)
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    @property
+    def url(self):
+        return f"http://{self.http}"
+
+    def request(self, method, path, body=None, headers=None):
+        """The status, and the answer: parsed if it is JSON."""
+        with closing(HTTPConnection(self.http.replace("0.0.0.0", "127.0.0.1"), timeout=30)) as connection:
+            connection.request(method, path, json.dumps(body) if type(body) is dict else body, headers or {})
+            response = connection.getresponse()
+            is_json, content = response.getheader("Content-Type") == "application/json", response.read()
+        return response.status, json.loads(content) if is_json else content.decode()
+
+    def get(self, path):
+        return self.request("GET", path)[1]
+
+    def metric(self, series):
+        return float(re.search(rf"^{re.escape(series)} (\S+)$", self.get("/metrics"), re.MULTILINE)[1])
+
+    def is_ready(self):
+        return self.request("GET", "/readyz")[0] == 200
+
+
+class Fleet:
+    """Daemons that share a swarm file, by default for the penguins. All are killed at the end."""
+
+    def __init__(self, folder, period=0.1):
+        self.folder, self.period = Path(folder), period
+        self.config = self.folder / "swarm.toml"
+        self.daemons = []
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for daemon in self.daemons:
+            daemon.stop(signal.SIGKILL)
+
+    def init(self, *flags):
+        done = golfd("init", "--out", self.config, "--force", *(flags or ("--k", 3, "--like", PENGUINS)))
+        assert done.returncode == 0, done.stderr
+        return self
+
+    def add(self, point, *flags, config=None, **options):
+        """Start one daemon, without joining it to anything or waiting for it."""
+        if not self.config.exists():
+            self.init()
+        folder, flags = self.folder / f"peer-{len(self.daemons)}", ["--period", self.period, *flags]
+        self.daemons.append(Daemon(folder, config or self.config, point, flags, **options))
+        return self.daemons[-1]
+
+    def start(self, points, *flags):
+        """One daemon for each point, joined through the first; returns when all hold one model of all."""
+        seed = self.add(points[0], *flags).up()
+        daemons = [seed, *(self.add(point, "--join", seed.listen, *flags) for point in points[1:])]
+        wait_for_agreement([daemon.up() for daemon in daemons])
+        return daemons
+
+
+def wait_for_agreement(daemons):
+    """The swarm counts itself exactly only below 16 peers."""
+
+    def agreed():
+        states = [daemon.get("/v1/status") for daemon in daemons]
+        counted = all(
+            state["ready"] and min(state["swarm_size"], 16) == min(len(daemons), 16) for state in states
+        )
+        return counted and len({state["model_version"] for state in states}) == 1
+
+    wait_for(agreed)
