@@ -67,7 +67,7 @@ def local_pool() -> Iterator[Pool]:
 def dask_pool(address: str) -> Iterator[Pool]:
     try:
         from distributed import Client
-        from distributed.comm import get_address_host_port
+        from distributed.comm.addressing import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask: install golfd with its `dask` extra") from None
     for name in ("distributed", "distributed.client"):  # they log tracebacks of the faults reported here
