@@ -1,0 +1,149 @@
+"""The Compose swarm for real, at 50% loss. GOLFD_TEST_PEERS sets its size; `pytest -s` shows the figures."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from sklearn.cluster import KMeans
+
+from tests.deploy.stack import Stack
+from tests.processes import PENGUIN_POINTS, wait_for
+from tests.programs import output, program
+
+PEERS = int(os.environ.get("GOLFD_TEST_PEERS", "24"))
+LOSS = 0.5
+# With a handful of points in a cluster, their blurs do not yet average out.
+WORST_RATIO = 1.05 if PEERS >= 100 else 1.5
+PATIENCE = 600
+
+
+@pytest.fixture(scope="module")
+def stack(tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("this machine's Prometheus cannot run in a Linux container")
+    for check in (["docker", "info"], ["docker", "compose", "version"]):
+        if not shutil.which("docker") or subprocess.run(check, capture_output=True).returncode:
+            pytest.skip("there is no Docker engine with Compose")
+    period = np.clip(PEERS / 200, 0.2, 1)
+    stack = Stack(tmp_path_factory.mktemp("compose"), program("prometheus"), period, PEERS=PEERS, LOSS=LOSS)
+    try:
+        stack.compose("build")
+        stack.started_at = time.monotonic()
+        stack.compose("up", "--detach")
+        wait_until_ready(stack, stack.started_at, "start")
+        yield stack
+    finally:
+        stack.compose("down", "--volumes", "--rmi", "local", "--timeout", "2")
+        subprocess.run(["docker", "rmi", f"{stack.name}:local"], capture_output=True)
+
+
+def slowly(condition):
+    """Each look starts a process in a container, which should not crowd out the peers."""
+    return wait_for(lambda: condition() or time.sleep(2), PATIENCE)
+
+
+def wait_until_ready(stack, since, event):
+    count = len(stack.peers())
+    for state, series in (("up", "up"), ("ready", "golfd_ready")):
+        slowly(lambda series=series: stack.query(f"sum({series}) == count(up)") == count)
+        print(f"\n{event}: Prometheus has all {count} {state} after {time.monotonic() - since:.0f} s")
+
+
+def points_of(stack, peers):
+    return np.loadtxt(stack.in_each(peers, "cat", "/run/golfd/point"), delimiter=",")
+
+
+def wait_for_good_model(stack, since, event):
+    """One model on every peer, made since the event, and near the best for the rows now present."""
+    peers = stack.peers()
+    points, scaling = points_of(stack, peers), PENGUIN_POINTS.std(0)
+    best = KMeans(3, n_init=10, random_state=0).fit(points / scaling).inertia_
+
+    def ratio(model):
+        return (((points[:, None] - model["centroids"]) / scaling) ** 2).sum(2).min(1).sum() / best
+
+    def good():
+        elapsed = time.monotonic() - since
+        models = [json.loads(answer) for answer in stack.ask_each(peers, "/v1/model") if answer]
+        worst = max(map(ratio, models), default=np.inf)
+        versions = {model["model_version"] for model in models if model["model_age_seconds"] < elapsed}
+        print(f"{event} + {elapsed:.0f} s: {len(models)} models, {len(versions)} new, worst {worst:.4f}")
+        agreed = len(models) == len(peers) and all(model["model_version"] in versions for model in models)
+        return agreed and len(versions) == 1 and worst <= WORST_RATIO
+
+    slowly(good)
+
+
+def test_peers_learn_a_model_as_good_as_central_kmeans(stack):
+    assert len(stack.peers()) == PEERS
+    wait_for_good_model(stack, stack.started_at, "start")
+
+
+def test_the_peers_own_counters_show_the_loss(stack):
+    peers = stack.peers()
+
+    def totals():
+        text = "".join(stack.ask_each(peers, "/metrics"))
+        counts = [
+            re.findall(rf"^golfd_datagrams_{way}_total (\S+)", text, re.M) for way in ("sent", "received")
+        ]
+        return np.array(counts, float).sum(1)
+
+    before = totals()
+    slowly(lambda: (totals() - before)[0] > max(5000, 200 * PEERS))
+    sent, received = totals() - before
+    print(f"\nlost {1 - received / sent:.2%} of {sent:,.0f} datagrams")
+    print(f"the peers' own estimate: {stack.query('avg(golfd_loss_ratio)'):.1%}")
+    print(f"resident: {stack.query('avg(golfd_process_resident_memory_bytes)') / 2**20:.0f} MiB each")
+    print(f"cores: {stack.query('sum(rate(golfd_process_cpu_seconds_total[30s]))'):.2f} in all")
+    assert 1 - received / sent == pytest.approx(LOSS, abs=0.03)
+    assert stack.query("sum(golfd_send_errors_total)") == 0
+
+
+def test_neighbour_entries_grow_by_three_for_each_peer(stack):
+    """One for its gateway, one at the gateway for it, and one for its own loopback."""
+    entries = stack.neighbour_entries(stack.peers())
+    print(f"\n{entries} neighbour entries")
+    assert PEERS < entries <= 3 * PEERS + 10
+
+
+def test_each_peer_has_its_own_row(stack):
+    rows = [tuple(point) for point in points_of(stack, stack.peers())]
+    assert set(rows) <= set(map(tuple, PENGUIN_POINTS))
+    assert len(set(rows)) == min(PEERS, len(PENGUIN_POINTS))
+
+
+def test_the_daemon_has_no_privileges_and_cannot_read_other_rows(stack):
+    peer = next(iter(stack.peers()))
+    status = dict(re.findall(r"(\w+):\s*(.*)", output("docker", "exec", peer, "cat", "/proc/1/status")))
+    assert status["Name"] == "golfd"
+    assert set(status["Uid"].split() + status["Gid"].split()) == {"10001"}
+    assert {int(status[f"Cap{kind}"], 16) for kind in ("Inh", "Prm", "Eff", "Bnd", "Amb")} == {0}
+    assert status["NoNewPrivs"] == "1"
+    readable = output(
+        "docker", "exec", "--user", "golfd", peer, "find", "/etc/golfd", "-type", "f", "-readable"
+    )
+    assert readable.split() == ["/etc/golfd/swarm.toml"]
+
+
+def test_the_swarm_recovers_when_a_third_is_killed_and_replaced(stack):
+    peers = stack.peers()
+    # The heaviest penguins are one whole cluster, so the old model cannot pass for a recovery.
+    doomed = np.array(list(peers))[np.argsort(-points_of(stack, peers)[:, 3])[: PEERS // 3]]
+    output("docker", "rm", "--force", "--volumes", *doomed)
+    wait_for_good_model(stack, time.monotonic(), "kill")
+
+    added_at = time.monotonic()
+    stack.compose("up", "--detach", "--no-recreate")
+    assert len(stack.peers()) == PEERS
+    wait_until_ready(stack, added_at, "add")
+    wait_for_good_model(stack, time.monotonic(), "all ready")
+    entries = stack.neighbour_entries(stack.peers())
+    print(f"{entries} neighbour entries")
+    assert entries <= 3 * PEERS + len(doomed) + 10
