@@ -1,5 +1,7 @@
 """Merge two peers' summaries: the heart of the `weighted` rule."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from golfd.learning.arrays import Floats, squared_distances
@@ -24,13 +26,15 @@ def merge(
     )
     split = ours.size
     squared = squared_distances(both.centres, both.centres)
+    if both.size <= size and squared[:split, split:].all():
+        return both  # There is room for every row, and none is there twice.
     if squared[0].max() > (wild_limit / 2) ** 2:
         rows = tame_rows(both, wild_limit)
         both, squared, split = both.take(rows), squared[np.ix_(rows, rows)], int((rows < split).sum())
     costs = fusion_costs(both.weights, squared)
     if served is not None:
         sides = squared_distances(both.centres, served).argmin(1)
-        costs *= np.where(sides[:, None] == sides, 1.0, BORDER_PENALTY)
+        costs *= _penalties(len(served)).take(sides, 0).take(sides, 1)
 
     mine, yours = match(costs[:split, split:])
     yours += split
@@ -40,3 +44,8 @@ def merge(
     others[mine, yours] = others[yours, mine] = np.inf
     firsts = np.concatenate((mine, np.arange(both.size)))
     return fuse_cheapest(both, costs, firsts, np.concatenate((yours, others.argmin(1))), size)
+
+
+@lru_cache(maxsize=2)
+def _penalties(clusters: int) -> Floats:
+    return np.where(np.eye(clusters, dtype=bool), 1.0, BORDER_PENALTY)

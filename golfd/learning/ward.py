@@ -1,6 +1,7 @@
 """Shrink a summary by fusing the rows whose fusion adds the least inertia (Ward's criterion)."""
 
 from heapq import heapify, heappop, heappush
+from itertools import repeat
 
 import numpy as np
 
@@ -26,26 +27,25 @@ def fuse_cheapest(summary: Summary, costs: Floats, firsts: Indices, seconds: Ind
     totals, added = weights.copy(), [0.0] * len(weights)
     groups = list(range(len(weights)))
     members = [[row] for row in groups]
-    pairs = zip(costs[firsts, seconds].tolist(), firsts.tolist(), seconds.tolist(), strict=True)
-    queue = [(cost, a, b, 2) for cost, a, b in pairs]
+    queue = list(zip(costs[firsts, seconds].tolist(), firsts.tolist(), seconds.tolist(), repeat(2)))
     heapify(queue)
-    left = len(weights)
+    left, cost_of = len(weights), costs.item
     while queue and (left > size or queue[0][0] <= 0):
         cost, a, b, priced_for = heappop(queue)
         a, b = groups[a], groups[b]
         if a == b:
             continue
-        rows = members[a] + members[b]
-        if len(rows) != priced_for:
+        rows, more_rows = members[a], members[b]
+        if (count := len(rows) + len(more_rows)) != priced_for:
             cost = -totals[b] * added[a] - totals[a] * added[b]
-            for i in members[a]:
-                for j in members[b]:
-                    cost += costs.item(i, j) * (weights[i] + weights[j])
-            heappush(queue, (cost / (totals[a] + totals[b]), a, b, len(rows)))
+            for i in rows:
+                for j in more_rows:
+                    cost += cost_of(i, j) * (weights[i] + weights[j])
+            heappush(queue, (cost / (totals[a] + totals[b]), a, b, count))
             continue
-        for row in members[b]:
+        for row in more_rows:
             groups[row] = a
-        members[a] = rows
+        rows += more_rows
         totals[a] += totals[b]
         added[a] += added[b] + cost
         left -= 1

@@ -11,6 +11,10 @@ _IPV6_LOOPBACK = bytes(15) + b"\x01"
 is_usable = re.compile(
     rb"(?:[\x01-\xdf].{3}|(?!\x00{16}|\x00{10}\xff\xff|\xff).{16})(?!\x00\x00)..", re.DOTALL
 ).fullmatch
+# A quicker test that nearly all addresses pass: usable, and not loopback.
+is_plainly_remote = re.compile(
+    rb"(?:[\x01-\x7e\x80-\xdf].{3}|[\x01-\xfe].{15})(?!\x00\x00)..", re.DOTALL
+).fullmatch
 
 
 def pack_address(host: str, port: int) -> Address:

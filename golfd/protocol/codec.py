@@ -1,5 +1,6 @@
 """Summaries and models as msgpack. Whatever is decoded here is safe to compute with."""
 
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def _decode_rows(step: float, centres: bytes, moments: bytes, most: int, dimensi
         coordinates = np.frombuffer(centres, "<i2") * step
     elif step != 0 or not np.abs(coordinates := np.frombuffer(centres, "<f8")).max() <= 8 * MAX_SCALED:
         raise Dropped
-    values = np.frombuffer(moments, "<f4").tolist()
+    values = struct.unpack(f"<{2 * rows}f", moments)
     weights, spreads = values[:rows], values[rows:]
     total = sum(weights)
     # The sums come first: they catch NaN, which `min` may skip.
@@ -85,4 +86,5 @@ def _decode_rows(step: float, centres: bytes, moments: bytes, most: int, dimensi
         or min(spreads) < 0
     ):
         raise Dropped
-    return Summary(np.array(weights) / total, coordinates.reshape(rows, dimensions), np.array(spreads))
+    columns = np.array(values)
+    return Summary(columns[:rows] / total, coordinates.reshape(rows, dimensions), columns[rows:])

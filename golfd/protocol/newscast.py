@@ -4,9 +4,11 @@ import random
 from collections.abc import Iterable
 from operator import itemgetter
 
-from golfd.protocol.address import Address, is_loopback, is_usable
+import msgpack
+
+from golfd.protocol.address import Address, is_loopback, is_plainly_remote, is_usable
 from golfd.protocol.drops import Dropped
-from golfd.protocol.wire import pack, unpack
+from golfd.protocol.wire import unpack
 
 VIEW_SIZE = 20
 EXPIRY_CYCLES = 30
@@ -21,6 +23,7 @@ Entry = tuple[int, Address, float]
 """A peer's id, its address, and the time on our clock at which it was last known to be up."""
 
 _seen_at = itemgetter(2)
+_pack = msgpack.Packer(use_single_float=True).pack
 
 
 class View:
@@ -33,32 +36,31 @@ class View:
 
     def encode(self, now: float) -> bytes:
         """Ages in place of times, because no two clocks agree."""
-        entries = [(peer, address, int((now - seen_at) * 1000)) for peer, address, seen_at in self.entries]
-        return pack((self._advertise, entries))
+        peers, addresses, times = zip(*self.entries, strict=True) if self.entries else ((), (), ())
+        return _pack((self._advertise, peers, addresses, [now - seen_at for seen_at in times]))
 
     def merge(self, body: bytes, sender: int, source: Address, now: float) -> None:
         """Keep the freshest entries of both views. The sender is where it was seen, unless it says."""
-        advertised, entries = unpack(body, bytes, list)
-        if len(entries) > VIEW_SIZE or not is_usable(advertised or source):
+        advertised, peers, addresses, ages = unpack(body, bytes, list, list, list)
+        if not (len(peers) == len(addresses) == len(ages) <= VIEW_SIZE and is_usable(advertised or source)):
             raise Dropped
         sent_at = now - HOP_CYCLES * self._period
         try:
-            theirs = [
-                (peer, address, sent_at - age / 1000)
-                for peer, address, age in entries
-                if type(peer) is int and peer > 0 and age >= 0 and is_usable(address)
-            ]
-        except (TypeError, ValueError):
+            # The sum catches NaN, which `min` may skip.
+            if peers and not (
+                type(sum(peers)) is int and min(peers) > 0 and min(ages) >= 0 and sum(ages) >= 0
+            ):
+                raise Dropped
+            if not all(map(is_plainly_remote, addresses)):
+                addresses = _as_we_reach(addresses, source)
+        except TypeError:
             raise Dropped from None
-        if not is_loopback(source):
-            # The sender's loopback is not ours: those peers share the sender's host.
-            theirs = [(p, source[:-2] + a[-2:] if is_loopback(a) else a, at) for p, a, at in theirs]
+        theirs = zip(peers, addresses, [sent_at - age for age in ages], strict=True)
         self._keep([(sender, advertised or source, now), *self.entries, *theirs], now)
 
     def age(self, now: float) -> None:
         """Once a cycle: forget the expired, and let one entry compete for a place in the memory."""
-        while self.entries and self.entries[-1][2] < now - EXPIRY_CYCLES * self._period:
-            self.entries.pop()
+        self._expire(now)
         if self.entries and (address := self._rng.choice(self.entries)[1]) not in self.memory:
             self._samples = min(self._samples + 1, MEMORY_CYCLES)
             if len(self.memory) < MEMORY_SIZE:
@@ -67,13 +69,23 @@ class View:
                 self.memory[slot] = address
 
     def _keep(self, entries: Iterable[Entry], now: float) -> None:
-        oldest = now - EXPIRY_CYCLES * self._period
-        known = {self._own_id}
-        kept: list[Entry] = []
+        freshest: dict[int, Entry] = {}
         for entry in sorted(entries, key=_seen_at, reverse=True):
-            if entry[0] not in known:
-                if len(kept) == VIEW_SIZE or entry[2] < oldest:
-                    break
-                known.add(entry[0])
-                kept.append(entry)
-        self.entries = kept
+            if entry[0] not in freshest:
+                freshest[entry[0]] = entry
+        freshest.pop(self._own_id, None)
+        self.entries = list(freshest.values())[:VIEW_SIZE]
+        self._expire(now)
+
+    def _expire(self, now: float) -> None:
+        while self.entries and self.entries[-1][2] < now - EXPIRY_CYCLES * self._period:
+            self.entries.pop()
+
+
+def _as_we_reach(addresses: list[Address], source: Address) -> list[Address]:
+    """A remote sender's loopback is not ours: the peers that it knows there share its host."""
+    if not all(map(is_usable, addresses)):
+        raise Dropped
+    if is_loopback(source):
+        return addresses
+    return [source[:-2] + address[-2:] if is_loopback(address) else address for address in addresses]

@@ -15,6 +15,8 @@ MAX_REDUNDANCY = 3
 
 def cut(message: bytes, piece_bytes: int, delivery: float) -> list[bytes]:
     """Enough pieces that most messages survive when each piece arrives with chance `delivery`."""
+    if len(message) <= piece_bytes and delivery > 0.8:
+        return [message]
     count, length = _shape(len(message), piece_bytes)
     slack = math.sqrt(count)
     wanted = min(round((count + slack) / delivery - slack), MAX_REDUNDANCY * count)

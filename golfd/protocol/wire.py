@@ -16,7 +16,7 @@ WORK_MODULUS = 2**64
 # topic, holds model, sender, recipient, serial, work, ticket, message length, piece number
 HEADER = struct.Struct("!B?QQIQIIH")
 
-pack = msgpack.packb
+pack = msgpack.Packer().pack
 
 
 class Topic(IntEnum):
