@@ -76,13 +76,16 @@ def watch(
     from golfd.lab.scoring import Record
 
     record, live, shown_at = Record(study), sys.stderr.isatty(), -math.inf
-    for cycle in range(1, cycles + 1):
-        swarm.run(cycle)
+    cycle = 0
+    while cycle < cycles:
+        cycle = swarm.run(cycle + 1)
         entry = record.add(cycle, swarm.models(), swarm.bytes_sent)
-        if cycle == cycles or time.monotonic() - shown_at > (0.05 if live else LOG_EVERY_SECONDS):
+        if cycle >= cycles or time.monotonic() - shown_at > (0.05 if live else LOG_EVERY_SECONDS):
             shown_at = time.monotonic()
-            line = f"{name}: cycle {cycle}/{cycles}, {_quality(entry.inertia, entry.nmi, central)}"
-            end = "\n" if cycle == cycles or not live else ""
+            line = (
+                f"{name}: cycle {min(cycle, cycles)}/{cycles}, {_quality(entry.inertia, entry.nmi, central)}"
+            )
+            end = "\n" if cycle >= cycles or not live else ""
             print(f"\r\x1b[K{line}" if live else line, end=end, file=sys.stderr, flush=True)
     return record
 
@@ -95,9 +98,7 @@ def print_result(record: "Record", name: str, central: "Score") -> None:
     print(
         f"{name}: {len(record.study.points):,} peers, {last.cycle:,} cycles, {last.bytes / 1e6:,.1f} MB sent"
     )
-    print(
-        f"{_quality(last.inertia, last.nmi, central)}; {holders} of {len(held)} peers asked hold this model:\n"
-    )
+    print(f"{_quality(last.inertia, last.nmi, central)}; {holders} of {len(held)} peers asked hold this:\n")
     sizes = [f"{size:,}" for size in record.sizes(centres)]
     print(cluster_table(space.features, space.unscaled(centres).tolist(), "size", sizes), flush=True)
 

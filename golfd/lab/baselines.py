@@ -1,4 +1,4 @@
-"""The paper's algorithms as learners. They send raw points and trust what they hear, so no daemon runs them."""
+"""The paper's algorithms as learners. They send raw points, so `golfd run` never uses them."""
 
 import math
 import random

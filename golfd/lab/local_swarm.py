@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 
@@ -32,42 +32,51 @@ class Plan(NamedTuple):
     loss: float
     seed: int | None
     counters: int
-    """The descriptor of a file with 8 bytes for each peer, in which it keeps its bytes sent."""
+    """The descriptor of a file in which each peer keeps two 8-byte counts: bytes sent, and cycles."""
 
 
 class LocalSwarm:
     def __init__(self, plan: Plan, ports: list[int]) -> None:
         self.ports = ports
         self._plan, self._started_at = plan, time.monotonic()
-        self._counters = np.frombuffer(mmap.mmap(plan.counters, 0), np.uint64)
+        self._counters = np.frombuffer(mmap.mmap(plan.counters, 0), np.uint64).reshape(-1, 2)
         self._rng = random.Random(plan.seed)
 
     @property
     def bytes_sent(self) -> int:
-        return int(self._counters.sum())
+        return int(self._counters[:, 0].sum())
 
-    def run(self, until: float) -> None:
-        time.sleep(max(self._started_at + until * self._plan.period - time.monotonic(), 0))
+    def run(self, until: int) -> int:
+        """Wait for a cycle, and say which it really is. Peers count them, as a busy machine slows them."""
+        period = self._plan.period
+        give_up_at = self._started_at + 3 * until * period + TIMEOUT_SECONDS
+        while (cycle := self._counters[:, 1].mean()) < until and time.monotonic() < give_up_at:
+            time.sleep(period / 20)
+        return max(until, round(cycle))
 
     def models(self) -> list[Floats]:
-        """The centres, in scaled units, of some live peers drawn at random."""
-        models = []
-        for row in self._rng.sample(range(len(self.ports)), len(self.ports)):
-            try:
-                models.append(self._model(row))
-            except (OSError, HTTPException):
-                continue
-            if len(models) == PEERS_SCORED:
-                break
+        """The centres, in scaled units, of some live peers drawn at random, all asked at once."""
+        rows = self._rng.sample(range(len(self.ports)), len(self.ports))
+        models: list[Floats] = []
+        while rows and len(models) < PEERS_SCORED:
+            with ExitStack() as stack:
+                asked: dict[int, HTTPConnection] = {}
+                while rows and len(models) + len(asked) < PEERS_SCORED:
+                    row = rows.pop()
+                    connection = HTTPConnection("127.0.0.1", self.ports[row], timeout=TIMEOUT_SECONDS)
+                    stack.callback(connection.close)
+                    with suppress(OSError):
+                        connection.request("GET", "/v1/model")
+                        asked[row] = connection
+                for row, connection in asked.items():
+                    with suppress(OSError, HTTPException):
+                        models.append(self._model(row, connection))
         if not models:
             raise InputError("every peer has died; is the machine out of memory? Ask for fewer with --peers")
         return models
 
-    def _model(self, row: int) -> Floats:
-        study = self._plan.study
-        with closing(HTTPConnection("127.0.0.1", self.ports[row], timeout=TIMEOUT_SECONDS)) as connection:
-            connection.request("GET", "/v1/model")
-            centroids = json.load(connection.getresponse()).get("centroids")
+    def _model(self, row: int, connection: HTTPConnection) -> Floats:
+        study, centroids = self._plan.study, json.load(connection.getresponse()).get("centroids")
         # A peer that has heard from no one knows only its own point.
         return study.points[[row]] if centroids is None else study.settings.space.scaled(np.array(centroids))
 
@@ -77,7 +86,7 @@ def local_swarm(
     study: Study, algorithm: Algorithm, period: float, loss: float, seed: int | None
 ) -> Iterator[LocalSwarm]:
     with tempfile.TemporaryFile() as counters:
-        os.truncate(counters.fileno(), 8 * len(study.points))
+        os.truncate(counters.fileno(), 16 * len(study.points))
         plan = Plan(study, algorithm, period, loss, seed, counters.fileno())
         # In a session of its own, so that Ctrl-C reaches this process alone, which then closes the lifeline.
         with subprocess.Popen(

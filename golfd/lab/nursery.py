@@ -42,7 +42,7 @@ class LossyNode(Node):
     rng: random.Random
 
     def send(self, messages: list[Outgoing]) -> None:
-        self.counter[0] = self.peer.traffic.bytes_sent
+        self.counter[0], self.counter[1] = self.peer.traffic.bytes_sent, self.cycles
         whole = self.plan.algorithm is not Algorithm.WEIGHTED
         super().send([(to, survivors(sent, self.plan.loss, whole, self.rng)) for to, sent in messages])
 
@@ -73,7 +73,7 @@ def _fork_all(plan: Plan, children: list[int]) -> list[int]:
     """The peers' HTTP ports, once all of them are up."""
     cast = Cast(plan.study, plan.algorithm, plan.seed, LONGEST_LOOPBACK_DATAGRAM)
     counters = memoryview(mmap.mmap(plan.counters, 0)).cast("Q")
-    rng, count = random.Random(plan.seed), len(counters)
+    rng, count = random.Random(plan.seed), len(plan.study.points)
     # Each peer closes its copy of the write end when it is up, so all see the end of the pipe together.
     barrier = os.pipe()
     joined: list[Endpoint] = []
@@ -120,7 +120,7 @@ async def _live(
     node = LossyNode(
         settings, cast.peer(row, offset, plan.period, rng), offset * settings.space.scale, udp, seeds
     )
-    node.plan, node.counter, node.rng = plan, counters[row : row + 1], rng
+    node.plan, node.counter, node.rng = plan, counters[2 * row : 2 * row + 2], rng
     async with serving(node, http):
         os.close(barrier[1])
         await _closed(barrier[0])

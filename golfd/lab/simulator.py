@@ -45,8 +45,9 @@ class Simulation:
     def bytes_sent(self) -> int:
         return self.network.bytes_sent
 
-    def run(self, until: float) -> None:
+    def run(self, until: int) -> int:
         self.network.run(until)
+        return until
 
     def models(self) -> list[Floats]:
         """The centres, in scaled units, of some online peers drawn at random."""
