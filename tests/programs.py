@@ -7,12 +7,14 @@ import subprocess
 import pytest
 
 
+def do_without(reason):
+    """Skip the test, except in CI, which must have everything."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 def program(name):
-    """Its path. Without it the test is skipped, but in CI a missing program is a fault."""
-    if path := shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin"])):
-        return path
-    give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-    return give_up(f"{name} is not installed")
+    path = shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin"]))
+    return path or do_without(f"{name} is not installed")
 
 
 def output(*command, **options):

@@ -4,6 +4,7 @@ rule_files: [alerts.yml]
 
 tests:
   - name: a healthy swarm at 50% loss, scraped while its model changes
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x30}
       - {series: 'up{job="golfd", instance="b"}', values: 1x30}
@@ -24,12 +25,14 @@ tests:
       - {expr: ALERTS, eval_time: 30m, exp_samples: []}
 
   - name: no target is found
+    interval: 1m
     promql_expr_test:
       - expr: &firing count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 3m
         exp_samples: [{labels: '{alertname="GolfdNoPeers"}', value: 1}]
 
   - name: every target is down
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1 0x30}
     promql_expr_test:
@@ -37,6 +40,7 @@ tests:
       - {expr: *firing, eval_time: 20m, exp_samples: [{labels: '{alertname="GolfdNoPeers"}', value: 1}]}
 
   - name: half of the peers vanish from DNS
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x90}
       - {series: 'up{job="golfd", instance="b"}', values: 1x5 stale}
@@ -52,6 +56,7 @@ tests:
             exp_annotations: {summary: Only 50% of the last hour's peers are up.}
 
   - name: the swarm splits
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x30}
       - {series: 'golfd_model_id{job="golfd", instance="a"}', values: 1x30}
@@ -63,6 +68,7 @@ tests:
       - {expr: *firing, eval_time: 11m, exp_samples: [{labels: '{alertname="GolfdModelsDisagree"}', value: 1}]}
 
   - name: two swarms differ, as they should
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd-north", instance="a"}', values: 1x30}
       - {series: 'golfd_model_id{job="golfd-north", instance="a"}', values: 1x30}
@@ -73,6 +79,7 @@ tests:
       - {expr: ALERTS, eval_time: 30m, exp_samples: []}
 
   - name: two peers sleep through a key rotation
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x30}
       - {series: 'golfd_ready{job="golfd", instance="a"}', values: 0x30}
@@ -91,6 +98,7 @@ tests:
           - {labels: '{alertname="GolfdWrongKey"}', value: 1}
 
   - name: the network fails
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x30}
       - {series: 'golfd_loss_ratio{job="golfd", instance="a"}', values: 0.8x30}
@@ -104,6 +112,7 @@ tests:
           - {labels: '{alertname="GolfdSendErrors"}', value: 1}
 
   - name: one device has a full disk and a broken sensor
+    interval: 1m
     input_series:
       - {series: 'up{job="golfd", instance="a"}', values: 1x30}
       - {series: 'golfd_state_save_errors_total{job="golfd", instance="a"}', values: 0x5 1x25}

@@ -30,9 +30,10 @@ services:
 FETCH = """
 import json, sys, urllib.request
 from concurrent.futures import ThreadPoolExecutor
+direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def fetch(url):
     try:
-        return urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=10).read().decode()
+        return direct.open(url, timeout=10).read().decode()
     except OSError:
         return None
 print(json.dumps(list(ThreadPoolExecutor(8).map(fetch, json.load(sys.stdin)))))

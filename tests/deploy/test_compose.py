@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
+from tests.deploy.loss import counted_loss
 from tests.deploy.stack import Stack
 from tests.processes import PENGUIN_POINTS, wait_for
 from tests.programs import output, program
@@ -87,22 +88,12 @@ def test_peers_learn_a_model_as_good_as_central_kmeans(stack):
 
 def test_the_peers_own_counters_show_the_loss(stack):
     peers = stack.peers()
-
-    def totals():
-        text = "".join(stack.ask_each(peers, "/metrics"))
-        counts = [
-            re.findall(rf"^golfd_datagrams_{way}_total (\S+)", text, re.M) for way in ("sent", "received")
-        ]
-        return np.array(counts, float).sum(1)
-
-    before = totals()
-    slowly(lambda: (totals() - before)[0] > max(5000, 200 * PEERS))
-    sent, received = totals() - before
-    print(f"\nlost {1 - received / sent:.2%} of {sent:,.0f} datagrams")
+    loss, sent = counted_loss(lambda: "".join(stack.ask_each(peers, "/metrics")), 200 * PEERS, slowly)
+    print(f"\nlost {loss:.2%} of {sent:,} datagrams")
     print(f"the peers' own estimate: {stack.query('avg(golfd_loss_ratio)'):.1%}")
     print(f"resident: {stack.query('avg(golfd_process_resident_memory_bytes)') / 2**20:.0f} MiB each")
     print(f"cores: {stack.query('sum(rate(golfd_process_cpu_seconds_total[30s]))'):.2f} in all")
-    assert 1 - received / sent == pytest.approx(LOSS, abs=0.03)
+    assert loss == pytest.approx(LOSS, abs=0.03)
     assert stack.query("sum(golfd_send_errors_total)") == 0
 
 

@@ -1,0 +1,134 @@
+"""deploy/compose/faults.sh, on real peers in network namespaces."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.deploy.loss import counted_loss
+from tests.deploy.stack import ROOT
+from tests.processes import PENGUIN_POINTS, wait_for
+from tests.programs import do_without, output, program
+
+FAULTS = ["sh", ROOT / "deploy/compose/faults.sh"]
+
+GET = """
+import http.client, sys
+for address in sys.argv[2:]:
+    connection = http.client.HTTPConnection(address, timeout=30)
+    connection.request("GET", sys.argv[1])
+    print(connection.getresponse().read().decode())
+"""
+
+# Sends 200 datagrams to a port on loopback, and prints how long each one that arrives took.
+PING = """
+import json, socket, sys, time
+sock, times = socket.socket(type=socket.SOCK_DGRAM), []
+sock.bind(("127.0.0.1", int(sys.argv[1])))
+sock.settimeout(1)
+for _ in range(200):
+    sock.sendto(repr(time.monotonic()).encode(), sock.getsockname())
+try:
+    while len(times) < 200:
+        times.append(-float(sock.recv(99)) + time.monotonic())
+except TimeoutError:
+    pass
+print(json.dumps(times))
+"""
+
+
+@pytest.fixture
+def namespace():
+    """Makes a network namespace, and gives the start of a command that runs inside it."""
+    if os.geteuid() != 0:
+        pytest.skip("network namespaces need root")
+    ip, names = program("ip"), []
+    program("tc")
+
+    def make():
+        name = f"golfd-test-{os.getpid()}-{len(names)}"
+        if (made := subprocess.run([ip, "netns", "add", name], capture_output=True, text=True)).returncode:
+            do_without(f"cannot make a network namespace: {made.stderr}")
+        names.append(name)
+        output(ip, "-n", name, "link", "set", "lo", "up")
+        return [ip, "netns", "exec", name]
+
+    yield make
+    for name in names:
+        output(ip, "netns", "delete", name)
+
+
+def faults(inside, *arguments):
+    return subprocess.run([*inside, *FAULTS, *arguments], capture_output=True, text=True, timeout=60)
+
+
+def ping(inside, port):
+    return json.loads(output(*inside, sys.executable, "-c", PING, port))
+
+
+def test_peers_count_the_loss_that_was_asked_for_and_still_agree(namespace, fleet):
+    switch, fleet.period = namespace(), 0.03
+    output(*switch, "ip", "link", "add", "bridge0", "up", "type", "bridge")
+    output(*switch, "ip", "address", "add", "192.0.2.254/24", "dev", "bridge0")
+    for number, point in enumerate(PENGUIN_POINTS[::90], 1):
+        host, address = namespace(), f"192.0.2.{number}"
+        cable = ["up", "master", "bridge0", "type", "veth", "peer", "eth0", "netns", host[-1]]
+        output(*switch, "ip", "link", "add", f"port{number}", *cable)
+        output(*host, "ip", "address", "add", f"{address}/24", "dev", "eth0")
+        output(*host, "ip", "link", "set", "eth0", "up")
+        output(*host, *FAULTS, "eth0", "0.4", "0")
+        fleet.add(point, "--listen", address, "--http", address, "--join", "192.0.2.1", prefix=host)
+    addresses = [daemon.up().http for daemon in fleet.daemons]
+
+    def ask(path):
+        return output(*switch, sys.executable, "-c", GET, path, *addresses)
+
+    def agreed():
+        states = [json.loads(line) for line in ask("/v1/status").splitlines()]
+        return len({s["model_version"] for s in states}) == 1 and all(s["swarm_size"] == 4 for s in states)
+
+    wait_for(agreed)
+    loss, _ = counted_loss(lambda: ask("/metrics"), 2500)
+    assert loss == pytest.approx(0.4, abs=0.06)
+
+
+def test_only_gossip_is_dropped_and_the_last_call_decides(namespace):
+    inside = namespace()
+    output(*inside, *FAULTS, "lo", "1", "0")
+    assert (len(ping(inside, 7946)), len(ping(inside, 53))) == (0, 200)
+    output(*inside, *FAULTS, "lo", "0", "0")
+    assert len(ping(inside, 7946)) == 200
+
+
+def test_delay_is_applied_where_the_kernel_has_netem_and_refused_elsewhere(namespace):
+    inside = namespace()
+    probe = subprocess.run([*inside, "tc", "qdisc", "add", "dev", "lo", "root", "netem"], capture_output=True)
+    done = faults(inside, "lo", "0", "0.1:0.3")
+    if probe.returncode == 0:
+        times = ping(inside, 7946)
+        assert len(times) == 200 and min(times) >= 0.099 and max(times) > 0.25
+    else:
+        assert done.returncode == 2 and "cannot apply DELAY=0.1:0.3" in done.stderr and "netem" in done.stderr
+
+
+def test_without_net_admin_it_stops_and_says_why(namespace):
+    done = faults([*namespace(), program("setpriv"), "--bounding-set", "-net_admin"], "lo", "0.5", "0")
+    assert done.returncode == 2
+    assert "cannot apply LOSS=0.5" in done.stderr and "not permitted" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("loss", "delay", "cause"),
+    [(loss, "0", "LOSS") for loss in ("50", "50%", "-0.1", "", "0,5", "0.1.2", '1); system("id"')]
+    + [("0", delay, "DELAY") for delay in ("100ms", "3:1", "1:9", "1:", "1:2:3", "61")],
+)
+def test_bad_values_are_named(loss, delay, cause):
+    done = faults([], "no-such-device", loss, delay)
+    assert done.returncode == 2
+    assert f"{cause} must be" in done.stderr and f"'{loss if cause == 'LOSS' else delay}'" in done.stderr
+
+
+def test_shellcheck_passes_the_scripts():
+    assert output(program("shellcheck"), *(ROOT / "deploy/compose").glob("*.sh")) == ""
