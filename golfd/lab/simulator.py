@@ -50,9 +50,13 @@ class Simulation:
         return until
 
     def models(self) -> list[Floats]:
-        """The centres, in scaled units, of some online peers drawn at random."""
+        """The centres, in scaled units, of some online peers drawn at random.
+
+        A peer that has yet to hear from any other serves no model, so it is drawn only if all are like it.
+        """
         online = list(self.network.online.values()) or self.peers[:1]
-        drawn = self._scoring_rng.sample(online, min(PEERS_SCORED, len(online)))
+        serving = [peer for peer in online if peer.learner.model_at is not None] or online
+        drawn = self._scoring_rng.sample(serving, min(PEERS_SCORED, len(serving)))
         return [peer.learner.clusters.centres for peer in drawn]
 
     def _arrive(self, row: int) -> None:

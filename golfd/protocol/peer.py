@@ -16,12 +16,13 @@ from golfd.protocol.wire import ANYONE, HEADER, MAX_DATAGRAM, Generation, Topic
 
 MAX_ASSEMBLIES = 8
 MAX_SEEN = 4096
-# A peer that hears no one tries a few seeds and past addresses each cycle. Any other tries one now and
-# then, in case the swarm has split; the rate falls with the swarm's size, which spares the seeds.
+# A peer that hears no one tries a few seeds and past addresses each cycle. So does one that has just
+# started, or newcomers that met each other first would form a swarm of their own. Any other tries one now
+# and then, in case the swarm has split; the rate falls with the swarm's size, which spares the seeds.
 LONELY_CYCLES = 3
 LONELY_PROBES = 3
 PROBE_CHANCE = 0.1
-PROBES_PER_SWARM = 10
+PROBES_PER_SWARM = 2
 DELIVERY_MEMORY = 0.95
 
 Outgoing = tuple[Address, list[bytes]]
@@ -56,7 +57,7 @@ class Peer:
         self.seeds: Sequence[Address] = ()
         self.traffic = Traffic()
         self.tick_at = math.inf
-        self.heard_at = -math.inf
+        self.heard_at = self._joined_at = -math.inf
         self._rng, self._max_datagram = rng, max_datagram
         self._piece_bytes = max_datagram - SEAL_BYTES - HEADER.size
         self._serial = rng.getrandbits(32)
@@ -74,6 +75,7 @@ class Peer:
     def start(self, now: float) -> None:
         """At a random phase, so that peers started together do not send together."""
         self.tick_at = now + self._rng.random() * self.period
+        self._joined_at = now + LONELY_CYCLES * self.period
 
     def is_lonely(self, now: float) -> bool:
         return now - self.heard_at > LONELY_CYCLES * self.period
@@ -160,7 +162,7 @@ class Peer:
         self._seen.add(message)
 
     def _probes(self, now: float) -> list[Address]:
-        if self.view.entries and not self.is_lonely(now):
+        if self.view.entries and now > self._joined_at and not self.is_lonely(now):
             if self._rng.random() > min(PROBE_CHANCE, PROBES_PER_SWARM / self.learner.population):
                 return []
             known = self._rng.choice((self.seeds, self.view.memory)) or self.view.memory

@@ -3,7 +3,6 @@
 python -m tests.benchmarks.labelling [--rows N ...] [--plot FILE]
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -148,18 +147,11 @@ def condorcet_winner(distances):
     return winners[0] if len(winners) else -1
 
 
-def main(rows=ROWS, plot=PLOT):
+def main(folder, seeds):
     print("| rows | program | seconds | times golfd's | peak MiB | same labels |")
     print("|---" * 6 + "|")
-    with tempfile.TemporaryDirectory() as folder:
-        for count in rows:
-            file_to_file(np.random.default_rng(count), Path(folder), count)
-    regions(np.random.default_rng(1), plot)
+    with tempfile.TemporaryDirectory() as scratch:
+        for count in ROWS:
+            file_to_file(np.random.default_rng(count), Path(scratch), count)
+    regions(np.random.default_rng(1), PLOT)
     claims(np.random.default_rng(2))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="*", default=ROWS)
-    parser.add_argument("--plot", type=Path, default=PLOT)
-    main(**vars(parser.parse_args()))

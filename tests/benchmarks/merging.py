@@ -14,7 +14,8 @@ from scipy.spatial.distance import cdist
 from golfd.lab.choices import Algorithm
 from golfd.lab.simulator import Conditions, Simulation
 from golfd.protocol.wire import HEADER, Topic
-from tests.benchmarks.data import generate, print_table, study_of
+from tests.benchmarks.tables import print_table
+from tests.trials import generate, study_of
 
 CIPHER, NONCE = AESGCMSIV(os.urandom(32)), os.urandom(12)
 
@@ -63,17 +64,13 @@ def measure(k, dimensions, seed):
     return [np.mean(times[name]) for name in (Topic.SUMMARY_REPLY, "bare", Topic.SUMMARY)]
 
 
-def main(seed=0):
+def main(folder, seeds):
     def rows():
         for k, dimensions in ((3, 4), (10, 16), (10, 64), (50, 2), (50, 16)):
-            ours, theirs, answered = measure(k, dimensions, seed)
+            ours, theirs, answered = measure(k, dimensions, seeds[0])
             microseconds = [f"{1e6 * seconds:,.0f} µs" for seconds in (ours, theirs, answered)]
             yield k, dimensions, *microseconds[:2], f"{ours / theirs:.1f}", microseconds[2]
 
     print_table(
         "A received model", ["k", "features", "golfd", "bare", "ratio", "with its reply sealed"], rows()
     )
-
-
-if __name__ == "__main__":
-    main()

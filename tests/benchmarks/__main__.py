@@ -1,0 +1,38 @@
+"""Measure golfd, and print the tables that the docs hold. Figures go to docs/images."""
+
+import argparse
+import importlib
+import os
+import platform
+
+SUITES = {
+    "accuracy": ["accuracy.main", "accuracy.long", "accuracy.whole", "paper.main", "real.curve"],
+    "models": ["models.fuzzy", "models.fixed_width", "models.voting", "labelling.main"],
+    "hardship": ["hardship.wide", "hardship.wild", "hardship.blur", "real.swarms"],
+    "endurance": ["fuzz.main", "soak.main"],
+    "speed": [
+        "queries.main",
+        "merging.main",
+        "simulating.rival",
+        "simulating.scale",
+        "footprint.main",
+        "real.thousand",
+    ],
+}
+
+if __name__ == "__main__":
+    parts = [part for suite in SUITES.values() for part in suite]
+    parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="+", choices=[*SUITES, *parts], help="suites, or parts of them")
+    parser.add_argument("--data", default=".", help="a folder of NAME.csv.gz files; see docs/development.md")
+    parser.add_argument(
+        "--seed", type=int, default=0, help="the first of three; it also draws generated data"
+    )
+    given = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    for name in given.names:
+        for part in SUITES.get(name, [name]):
+            module, function = part.split(".")
+            run = getattr(importlib.import_module(f"tests.benchmarks.{module}"), function)
+            run(given.data, range(given.seed, given.seed + 3))
