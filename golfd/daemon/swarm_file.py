@@ -15,7 +15,7 @@ from golfd.daemon.keys import Keys, format_key, parse_key
 from golfd.errors import InputError
 from golfd.learning.kinds import Kind
 from golfd.learning.recipe import DEFAULT_BLUR, Recipe
-from golfd.learning.space import MAX_COORDINATE, Space
+from golfd.learning.space import MAX_COORDINATE, MIN_SCALE, Space
 from golfd.learning.wild import WILD_LIMIT
 from golfd.protocol.seal import MAX_KEYS
 from golfd.protocol.settings import Settings
@@ -124,8 +124,8 @@ def _parse_space(features: list[Any]) -> Space:
         _check(feature, _FEATURE, ("name", "scale"), f" in feature {place}")
         if not feature["name"]:
             raise InputError(f"feature {place} has an empty name")
-        if not 1 / MAX_COORDINATE <= feature["scale"] <= MAX_COORDINATE:
-            raise InputError(f"the scale of {feature['name']!r} must be positive, from 1e-100 to 1e100")
+        if not MIN_SCALE <= feature["scale"] <= MAX_COORDINATE:
+            raise InputError(f"the scale of {feature['name']!r} must be positive, from 1e-50 to 1e100")
         if not abs(feature.setdefault("origin", 0.0)) <= MAX_COORDINATE:
             raise InputError(f"the origin of {feature['name']!r} must be within ±1e100")
     names = tuple(feature["name"] for feature in features)

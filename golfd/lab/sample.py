@@ -8,7 +8,7 @@ from golfd.lab.choices import Scale
 from golfd.learning import kmeans
 from golfd.learning.arrays import Floats, Indices
 from golfd.learning.recipe import DEFAULT_BLUR, Recipe
-from golfd.learning.space import Space
+from golfd.learning.space import MIN_SCALE, Space
 from golfd.learning.summary import Summary
 from golfd.learning.update import fit, settle
 from golfd.learning.wild import WILD_LIMIT
@@ -53,7 +53,7 @@ def space_like(features: tuple[str, ...], points: Floats, scale: Scale) -> Space
     origin = points.min(0) if scale is Scale.MINMAX else points.mean(0)
     ranges = np.ptp(points, 0)
     scales = {Scale.STANDARD: points.std(0), Scale.MINMAX: ranges, Scale.NONE: np.ones(len(features))}[scale]
-    return Space(features, origin, np.where((ranges > 0) & (scales > 1e-100), scales, 1.0))
+    return Space(features, origin, np.where((ranges > 0) & (scales >= MIN_SCALE), scales, 1.0))
 
 
 def recipe_like(recipe: Recipe, scaled: Floats, rng: np.random.Generator) -> Recipe:

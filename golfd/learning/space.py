@@ -6,6 +6,8 @@ from golfd.learning.arrays import Floats
 
 MAX_FEATURES = 20_000
 MAX_COORDINATE = 1e100
+# With these, no squared distance overflows.
+MIN_SCALE = 1e-50
 
 
 @dataclass(frozen=True, eq=False)
