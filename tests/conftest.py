@@ -1,7 +1,11 @@
+import os
+import subprocess
+
 import pytest
 from hypothesis import settings
 
-from tests.processes import Fleet
+from tests.processes import PENGUIN_POINTS, Fleet
+from tests.programs import do_without, output, program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -11,3 +15,40 @@ settings.load_profile("seeded")
 def fleet(tmp_path):
     with Fleet(tmp_path) as fleet:
         yield fleet
+
+
+@pytest.fixture(scope="module")
+def peers(tmp_path_factory):
+    """Four real peers that agree on a model of the penguins. Leave them as they are."""
+    with Fleet(tmp_path_factory.mktemp("peers")) as fleet:
+        yield fleet.start(PENGUIN_POINTS[::90])
+
+
+@pytest.fixture
+def as_root():
+    """Runs a command that sets up namespaces, or does without the test."""
+    if os.geteuid() != 0:
+        pytest.skip("namespaces need root")
+
+    def run(*command):
+        if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
+            do_without(f"cannot make a namespace: {done.stderr}")
+
+    return run
+
+
+@pytest.fixture
+def namespace(as_root):
+    """Makes a network namespace, and gives the start of a command that runs inside it."""
+    ip, names = program("ip"), []
+
+    def make():
+        name = f"golfd-test-{os.getpid()}-{len(names)}"
+        as_root(ip, "netns", "add", name)
+        names.append(name)
+        output(ip, "-n", name, "link", "set", "lo", "up")
+        return [ip, "netns", "exec", name]
+
+    yield make
+    for name in names:
+        output(ip, "netns", "delete", name)

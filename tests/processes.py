@@ -1,5 +1,6 @@
 """Real `golfd` processes on loopback, for tests and benchmarks."""
 
+import ctypes
 import json
 import os
 import re
@@ -7,7 +8,9 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
@@ -39,6 +42,18 @@ def wait_for(condition, seconds=60):
     raise TimeoutError(f"still not true after {seconds} s")
 
 
+def connect_from(namespace, connection):
+    """A socket stays in the namespace of the thread that made it."""
+
+    def connect():
+        with open(f"/run/netns/{namespace[3]}") as handle:
+            assert ctypes.CDLL(None).setns(handle.fileno(), 0) == 0
+        connection.connect()
+
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(connect).result()
+
+
 class Daemon:
     """One `golfd run`. It picks free ports, and keeps them when it is started again."""
 
@@ -51,8 +66,10 @@ class Daemon:
         self.start()
 
     def start(self):
-        command = [*self.prefix, *GOLFD, "run", "--config", self.config, "--state-dir", self.state]
-        command += ["--point", ",".join(map(str, self.point)), "--listen", self.listen, "--http", self.http]
+        command = [*self.prefix, *GOLFD, "run"]
+        if self.point is not None:  # Otherwise `env` must say it all.
+            command += ["--config", self.config, "--state-dir", self.state, "--listen", self.listen]
+            command += ["--http", self.http, "--point", ",".join(map(str, self.point))]
         with (self.folder / "log").open("w") as log:
             self.process = subprocess.Popen(
                 [*map(str, command + self.flags)], stdout=log, stderr=log, env=os.environ | self.env
@@ -83,6 +100,8 @@ class Daemon:
     def request(self, method, path, body=None, headers=None):
         """The status, and the answer: parsed if it is JSON."""
         with closing(HTTPConnection(self.http.replace("0.0.0.0", "127.0.0.1"), timeout=30)) as connection:
+            if self.prefix[1:2] == ["netns"]:
+                connect_from(self.prefix, connection)
             connection.request(method, path, json.dumps(body) if type(body) is dict else body, headers or {})
             response = connection.getresponse()
             is_json, content = response.getheader("Content-Type") == "application/json", response.read()
@@ -126,22 +145,26 @@ class Fleet:
         self.daemons.append(Daemon(folder, config or self.config, point, flags, **options))
         return self.daemons[-1]
 
-    def start(self, points, *flags):
+    def start(self, points, *flags, **options):
         """One daemon for each point, joined through the first; returns when all hold one model of all."""
-        seed = self.add(points[0], *flags).up()
-        daemons = [seed, *(self.add(point, "--join", seed.listen, *flags) for point in points[1:])]
+        seed = self.add(points[0], *flags, **options).up()
+        daemons = [seed, *(self.add(point, "--join", seed.listen, *flags, **options) for point in points[1:])]
         wait_for_agreement([daemon.up() for daemon in daemons])
         return daemons
 
 
 def wait_for_agreement(daemons):
-    """The swarm counts itself exactly only below 16 peers."""
+    """Twice over: a peer is counted as soon as it joins, but its point may wait for the next generation."""
 
-    def agreed():
+    def agreed(since):
+        oldest = time.monotonic() - since
         states = [daemon.get("/v1/status") for daemon in daemons]
-        counted = all(
-            state["ready"] and min(state["swarm_size"], 16) == min(len(daemons), 16) for state in states
+        return len({state["model_version"] for state in states}) == 1 and all(
+            state["ready"]
+            and state["model_age_seconds"] < oldest
+            and min(state["swarm_size"], 16) == min(len(daemons), 16)  # The count is exact only so far.
+            for state in states
         )
-        return counted and len({state["model_version"] for state in states}) == 1
 
-    wait_for(agreed)
+    wait_for(partial(agreed, 0))
+    wait_for(partial(agreed, time.monotonic()))

@@ -1,7 +1,6 @@
 """deploy/compose/faults.sh, on real peers in network namespaces."""
 
 import json
-import os
 import subprocess
 import sys
 
@@ -9,18 +8,10 @@ import pytest
 
 from tests.deploy.loss import counted_loss
 from tests.deploy.stack import ROOT
-from tests.processes import PENGUIN_POINTS, wait_for
-from tests.programs import do_without, output, program
+from tests.processes import PENGUIN_POINTS, wait_for_agreement
+from tests.programs import output, program
 
 FAULTS = ["sh", ROOT / "deploy/compose/faults.sh"]
-
-GET = """
-import http.client, sys
-for address in sys.argv[2:]:
-    connection = http.client.HTTPConnection(address, timeout=30)
-    connection.request("GET", sys.argv[1])
-    print(connection.getresponse().read().decode())
-"""
 
 # Sends 200 datagrams to a port on loopback, and prints how long each one that arrives took.
 PING = """
@@ -39,27 +30,6 @@ print(json.dumps(times))
 """
 
 
-@pytest.fixture
-def namespace():
-    """Makes a network namespace, and gives the start of a command that runs inside it."""
-    if os.geteuid() != 0:
-        pytest.skip("network namespaces need root")
-    ip, names = program("ip"), []
-    program("tc")
-
-    def make():
-        name = f"golfd-test-{os.getpid()}-{len(names)}"
-        if (made := subprocess.run([ip, "netns", "add", name], capture_output=True, text=True)).returncode:
-            do_without(f"cannot make a network namespace: {made.stderr}")
-        names.append(name)
-        output(ip, "-n", name, "link", "set", "lo", "up")
-        return [ip, "netns", "exec", name]
-
-    yield make
-    for name in names:
-        output(ip, "netns", "delete", name)
-
-
 def faults(inside, *arguments):
     return subprocess.run([*inside, *FAULTS, *arguments], capture_output=True, text=True, timeout=60)
 
@@ -71,7 +41,6 @@ def ping(inside, port):
 def test_peers_count_the_loss_that_was_asked_for_and_still_agree(namespace, fleet):
     switch, fleet.period = namespace(), 0.03
     output(*switch, "ip", "link", "add", "bridge0", "up", "type", "bridge")
-    output(*switch, "ip", "address", "add", "192.0.2.254/24", "dev", "bridge0")
     for number, point in enumerate(PENGUIN_POINTS[::90], 1):
         host, address = namespace(), f"192.0.2.{number}"
         cable = ["up", "master", "bridge0", "type", "veth", "peer", "eth0", "netns", host[-1]]
@@ -80,17 +49,8 @@ def test_peers_count_the_loss_that_was_asked_for_and_still_agree(namespace, flee
         output(*host, "ip", "link", "set", "eth0", "up")
         output(*host, *FAULTS, "eth0", "0.4", "0")
         fleet.add(point, "--listen", address, "--http", address, "--join", "192.0.2.1", prefix=host)
-    addresses = [daemon.up().http for daemon in fleet.daemons]
-
-    def ask(path):
-        return output(*switch, sys.executable, "-c", GET, path, *addresses)
-
-    def agreed():
-        states = [json.loads(line) for line in ask("/v1/status").splitlines()]
-        return len({s["model_version"] for s in states}) == 1 and all(s["swarm_size"] == 4 for s in states)
-
-    wait_for(agreed)
-    loss, _ = counted_loss(lambda: ask("/metrics"), 2500)
+    wait_for_agreement([daemon.up() for daemon in fleet.daemons])
+    loss, _ = counted_loss(lambda: "".join(daemon.get("/metrics") for daemon in fleet.daemons), 2500)
     assert loss == pytest.approx(0.4, abs=0.06)
 
 

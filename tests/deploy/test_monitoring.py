@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from tests.deploy.stack import ROOT
-from tests.processes import PENGUIN_POINTS, Fleet, wait_for
+from tests.processes import PENGUIN_POINTS, wait_for
 from tests.programs import output, program
 
 PROMETHEUS = ROOT / "deploy/prometheus"
@@ -21,12 +21,6 @@ DASHBOARD = json.loads((ROOT / "deploy/grafana/dashboards/golfd.json").read_text
 PANELS = {panel["title"]: panel for panel in DASHBOARD["panels"]}
 [ALERTS] = [group["rules"] for group in yaml.safe_load((PROMETHEUS / "alerts.yml").read_text())["groups"]]
 DOCS = (ROOT / "docs/monitoring.md").read_text()
-
-
-@pytest.fixture(scope="module")
-def peers(tmp_path_factory):
-    with Fleet(tmp_path_factory.mktemp("peers")) as fleet:
-        yield fleet.start(PENGUIN_POINTS[::90])
 
 
 @pytest.fixture(scope="module")
