@@ -29,7 +29,7 @@ def golfd(*arguments, **options):
     )
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, pause=0.05):
     """The first true value of `condition()`. A peer that does not answer yet counts as false."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
@@ -38,7 +38,7 @@ def wait_for(condition, seconds=60):
                 return value
         except (OSError, HTTPException):
             pass
-        time.sleep(0.05)
+        time.sleep(pause)
     raise TimeoutError(f"still not true after {seconds} s")
 
 

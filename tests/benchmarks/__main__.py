@@ -8,7 +8,7 @@ import platform
 SUITES = {
     "accuracy": ["accuracy.main", "accuracy.long", "accuracy.whole", "paper.main", "real.curve"],
     "models": ["models.fuzzy", "models.fixed_width", "models.voting", "labelling.main"],
-    "hardship": ["hardship.wide", "hardship.wild", "hardship.blur", "real.swarms"],
+    "hardship": ["hardship.wide", "hardship.wild", "hardship.blur", "real.swarms", "real.wide"],
     "endurance": ["fuzz.main", "soak.main"],
     "speed": [
         "queries.main",

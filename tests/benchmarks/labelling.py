@@ -1,7 +1,4 @@
-"""`golfd predict` beside pandas and scikit-learn, and the voting paper's claims.
-
-python -m tests.benchmarks.labelling [--rows N ...] [--plot FILE]
-"""
+"""`golfd predict` beside pandas and scikit-learn, and the voting paper's claims: docs/labelling.md."""
 
 import json
 import subprocess

@@ -1,0 +1,71 @@
+"""Wide models, wild readings and the blur: docs/robustness.md and docs/privacy.md."""
+
+import numpy as np
+
+from golfd.lab.simulator import Conditions
+from tests.benchmarks.data import GENERATED, load, present
+from tests.benchmarks.tables import in_parallel, median_and_worst, print_table
+from tests.trials import Trial, inertia, with_recipe
+
+ROWS = 1000
+BLURS = (0, 1, 2, 4, 8)
+
+
+def gain(points, ratio, best):
+    """The share of central K-Means' gain over a single centroid."""
+    single = inertia(points, points.mean(0)[None])
+    return (single - ratio * best) / (single - best)
+
+
+def measure_wide(folder, name, rows, loss, seed):
+    trial = Trial(load(folder, name, seed, rows), Conditions(loss=loss), seed).after(80)
+    return trial.ratio(), gain(trial.points, trial.ratio(), trial.best), trial.bytes_sent / rows / 80_000
+
+
+def wide(folder, seeds):
+    cases = [(folder, name, 300, loss) for name in present(folder, "reuters") for loss in (0, 0.5)]
+    cases += [(folder, name, ROWS, 0.5) for name in present(folder, "digits", GENERATED)]
+    results = in_parallel(measure_wide, ((*case, seed) for case in cases for seed in seeds))
+    rows = []
+    for case in cases:
+        ratios, gains, sent = zip(*(results[*case, seed] for seed in seeds), strict=True)
+        rows.append(
+            [*case[1:], median_and_worst(ratios), median_and_worst(gains, ".0%", min), f"{np.mean(sent):.0f}"]
+        )
+    print_table("Wide models, cycle 80", ["data", "peers", "loss", "ratio", "gain", "KB a cycle"], rows)
+
+
+def measure_wild(folder, name, seed):
+    trial = Trial(load(folder, name, seed, 500), seed=seed)
+    rows = trial.rng.permutation(len(trial.points))[: round(len(trial.points) / 100)]
+    points, limit = trial.points[rows], trial.study.settings.recipe.wild_limit
+    sizes = limit * trial.rng.choice([-1, 1], len(rows)) * 10 ** trial.rng.uniform(0.1, 6, len(rows))
+    points[np.arange(len(rows)), trial.rng.integers(points.shape[1], size=len(rows))] += sizes
+    trial.move(rows, points)
+    trial.discount(rows)
+    trial.after(29)
+    return max(trial.after(1).ratio() for _ in range(31))
+
+
+def wild(folder, seeds):
+    names = present(folder, "penguins", "digits", "s1", "spambase", GENERATED)
+    results = in_parallel(measure_wild, ((folder, name, seed) for name in names for seed in seeds))
+    rows = ([name, median_and_worst([results[folder, name, seed] for seed in seeds])] for name in names)
+    print_table("1% wild readings", ["data", "healthy points, worst from cycle 30 to 60"], rows)
+
+
+def measure_blur(folder, name, times, seed):
+    study = load(folder, name, seed, ROWS)
+    return Trial(with_recipe(study, blur=times * study.settings.recipe.blur), seed=seed).after(30).ratio()
+
+
+def blur(folder, seeds):
+    names = present(folder, "penguins", "pendigits", "s1")
+    results = in_parallel(
+        measure_blur, ((folder, n, b, seed) for n in names for b in BLURS for seed in seeds)
+    )
+    rows = (
+        [n, *(median_and_worst([results[folder, n, b, seed] for seed in seeds]) for b in BLURS)]
+        for n in names
+    )
+    print_table("Cycle 30, by blur", ["data", *(f"{times} x default" for times in BLURS)], rows)

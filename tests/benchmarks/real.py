@@ -1,0 +1,96 @@
+"""`golfd swarm`, as users run it, scored against scikit-learn."""
+
+import json
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from golfd.lab.choices import Algorithm, Scale
+from golfd.lab.scoring import Record
+from golfd.lab.simulator import Conditions, Simulation
+from tests.benchmarks.data import GENERATED, load, present
+from tests.benchmarks.hardship import gain
+from tests.benchmarks.tables import median_and_worst, print_table
+from tests.processes import GOLFD
+from tests.trials import inertia, reference
+
+CURVE = (2, 4, 6, 8, 10, 15, 30)
+
+
+def swarm(study, *flags):
+    """Seconds, the final ratio, the ratio at each cycle, and each peer's private MiB at the end."""
+    k = study.settings.recipe.k
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(file := Path(folder, "rows.csv"), study.points, "%.9g", ",")
+        command = [*GOLFD, "swarm", file, "--k", k, "--scale", Scale.NONE, "--json", "--keep", *flags]
+        started_at = time.monotonic()
+        with subprocess.Popen(
+            [*map(str, command)], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            try:
+                run, seconds = json.loads(process.stdout.readline()), time.monotonic() - started_at
+                [nursery] = psutil.Process(process.pid).children()
+                private = [peer.memory_full_info().uss / 2**20 for peer in nursery.children()]
+            finally:
+                process.terminate()
+    assert len(private) == len(study.points)
+    # The reader leaves constant columns out, and names the rest by their place.
+    points = study.points[:, [int("".join(filter(str.isdigit, name))) - 1 for name in run["features"]]]
+    best = reference(study.points, k, study.labels).inertia_
+    ratio = np.mean([inertia(points, np.array(model)) for model in run["models"]]) / best
+    return seconds, ratio, {entry["cycle"]: entry["inertia"] / best for entry in run["history"]}, private
+
+
+def swarms(folder, seeds):
+    def rows():
+        for name, peers, loss in [
+            ("penguins", 342, 0),
+            ("penguins", 342, 0.5),
+            ("digits", 300, 0),
+            ("s1", 300, 0),
+        ]:
+            if present(folder, name):
+                runs = [swarm(load(folder, name, seed, peers), "--loss", loss)[:2] for seed in seeds]
+                seconds, ratios = zip(*runs, strict=True)
+                yield name, peers, loss, median_and_worst(seconds, ".0f"), median_and_worst(ratios)
+
+    print_table("Real swarms", ["data", "peers", "loss", "seconds", "ratio"], rows())
+
+
+def wide(folder, seeds):
+    def rows():
+        for name in present(folder, "digits", "reuters"):
+            study = load(folder, name, seeds[0], 100)
+            seconds, ratio, *_ = swarm(study, "--loss", 0.5, "--cycles", 80)
+            best = reference(study.points, study.settings.recipe.k, study.labels).inertia_
+            yield name, f"{seconds:.0f}", f"{ratio:.3f}", f"{gain(study.points, ratio, best):.0%}"
+
+    print_table("100 real peers at 50% loss, cycle 80", ["data", "seconds", "ratio", "gain"], rows())
+
+
+def curve(folder, seeds):
+    study = load(folder, "penguins", 0)
+    best, real, simulated = reference(study.points, 3).inertia_, [], []
+    for seed in seeds:
+        ratios = swarm(study, "--cycles", CURVE[-1], "--period", 1)[2]
+        real.append(np.interp(CURVE, list(ratios), list(ratios.values())))
+        run, record = Simulation(study, Algorithm.WEIGHTED, Conditions(), seed), Record(study)
+        simulated.append([record.add(run.run(cycle), run.models(), 0).inertia / best for cycle in CURVE])
+    rows = (
+        [name, *(f"{x:.3f}" for x in np.median(runs, 0))]
+        for name, runs in (("real", real), ("simulated", simulated))
+    )
+    print_table("Penguins, by cycle", ["cycle", *map(str, CURVE)], rows)
+
+
+def thousand(folder, seeds):
+    def rows():
+        for name in present(folder, "pendigits", GENERATED):
+            seconds, ratio, _, private = swarm(load(folder, name, seeds[0], 1000), "--peers", 1000)
+            yield name, f"{seconds:.0f}", f"{ratio:.3f}", median_and_worst(private, ".1f")
+
+    print_table("1,000 real processes", ["data", "seconds", "ratio", "private MiB each"], rows())
