@@ -1,6 +1,7 @@
 """Check JSON request bodies. No message here quotes a value: it may be someone's point."""
 
 import struct
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ def _matrix(rows: list[Any], dimensions: int, where: str, suspect: bool) -> Floa
     if not suspect:
         try:
             pack = struct.Struct(f"{dimensions}d").pack
-            matrix = np.frombuffer(b"".join([pack(*row) for row in rows])).reshape(len(rows), dimensions)
+            matrix = np.frombuffer(b"".join(starmap(pack, rows))).reshape(len(rows), dimensions)
             if not rows or np.abs(matrix).max() <= MAX_COORDINATE:
                 return matrix
         except (struct.error, TypeError):

@@ -69,6 +69,7 @@ def run(settings: Settings, point: Floats, options: Options) -> None:
         log.info("stopped")
 
     gc.freeze()  # The collector need never walk the libraries again.
+    gc.set_threshold(20_000)  # Nor the short-lived lists of a query's points.
     uvloop.run(live())
 
 

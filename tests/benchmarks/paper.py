@@ -38,7 +38,8 @@ def main(folder, seeds):
     cases = [
         (name, row, algorithm) for name in names for row in ROW_OF_FIGURE for algorithm in algorithms(row)
     ]
-    results = in_parallel(measure, ((folder, *case, seed) for case in cases for seed in seeds))
+    seeds = {name: seeds[:1] if name == "reuters" else seeds for name in names}  # It takes longest by far.
+    results = in_parallel(measure, ((folder, *case, seed) for case in cases for seed in seeds[case[0]]))
     figure, table = plots.new_figure(PLOT), []
     figure.set_size_inches(4 * len(names), 11)
     grid = figure.subplots(4, len(names), squeeze=False)
@@ -49,7 +50,7 @@ def main(folder, seeds):
         for place, row in enumerate(ROW_OF_FIGURE):
             runs = {}
             for algorithm in algorithms(row):
-                mean = np.mean([results[folder, name, row, algorithm, seed] for seed in seeds], 0)
+                mean = np.mean([results[folder, name, row, algorithm, seed] for seed in seeds[name]], 0)
                 runs[algorithm] = history = [Entry(*entry) for entry in mean]
                 shown = {e.cycle: f"{e.inertia / central.inertia:.3f} / {e.nmi:.2f}" for e in history}
                 table.append([name, algorithm, row, *(shown.get(cycle, "") for cycle in (10, 100, 1000))])

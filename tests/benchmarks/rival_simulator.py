@@ -1,5 +1,7 @@
 """gossipy's Hungarian K-Means: rival_simulator.py POINTS.npy K CYCLES. Prints messages a CPU second."""
 
+# ruff: noqa: E402
+
 import sys
 import time
 from types import ModuleType, SimpleNamespace
