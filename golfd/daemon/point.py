@@ -2,12 +2,13 @@
 
 import csv
 import re
+from collections import Counter
 
 import numpy as np
 
 from golfd.errors import InputError
 from golfd.learning.arrays import Floats
-from golfd.learning.space import MAX_COORDINATE
+from golfd.learning.space import MAX_COORDINATE, folded
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -24,11 +25,10 @@ def parse_point(text: str, features: tuple[str, ...]) -> Floats:
         rows = [row for line in lines if (row := _trimmed(line))]
     except csv.Error:
         raise InputError("the point is not a list of numbers") from None
-    if len(rows) == 2 and set(features) <= set(rows[0]):
-        if len(rows[0]) != len(rows[1]):
-            raise InputError(f"the point has {len(rows[0])} names above {len(rows[1])} values")
-        named = dict(zip(*rows, strict=True))
-        cells = [named[feature] for feature in features]
+    if len(rows) > 1 and (places := _places(features, rows[-2])):
+        if not max(places) < len(rows[-1]) <= len(rows[-2]):
+            raise InputError(f"the point has {len(rows[-2])} names above {len(rows[-1])} values")
+        cells = [rows[-1][place] for place in places]
     elif len(rows) > 1 and max(map(len, rows)) > 1:
         raise InputError(
             f"the point has {len(rows)} lines; it must be one line of values, perhaps under a line that "
@@ -41,7 +41,22 @@ def parse_point(text: str, features: tuple[str, ...]) -> Floats:
             f"the point has {len(cells)} values, but the swarm has {len(features)} features "
             f"({_listed(features)}); write it like 1.5,2,3 or, with decimal commas, like 1,5;2;3"
         )
+    if {",", "."} <= set("".join(cells)) and not any(map(_MAYBE_THOUSANDS.fullmatch, cells)):
+        raise InputError(
+            "the point's values have both ',' and '.'; use one for decimals, and none for thousands"
+        )
     return np.array([_number(cell, feature) for cell, feature in zip(cells, features, strict=True)])
+
+
+def _places(features: tuple[str, ...], names: list[str]) -> list[int] | None:
+    """Where each feature is among `names`, if each is there just once."""
+    for spelling in (str, folded):
+        counts = Counter(spelt := list(map(spelling, names)))
+        if all(counts[spelling(feature)] == 1 for feature in features):
+            places = {name: place for place, name in enumerate(spelt)}
+            found = [places[spelling(feature)] for feature in features]
+            return found if len(set(found)) == len(found) else None
+    return None
 
 
 def _trimmed(line: list[str]) -> list[str]:

@@ -59,7 +59,7 @@ def parse_settings(text: str) -> Settings:
         top = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"not valid TOML: {error}") from None
-    if top.get("format", FORMAT) != FORMAT:
+    if type(top.get("format")) is int and top["format"] != FORMAT:
         raise InputError(
             f"this golfd reads swarm files of format {FORMAT} only; is the file from a newer one?"
         )

@@ -1,11 +1,11 @@
 """Column names: making them unique, finding the ones that a user means, and listing them briefly."""
 
 import difflib
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
 from golfd.lab.text import ContentError
+from golfd.learning.space import folded
 
 MOST_LISTED = 20
 
@@ -29,10 +29,10 @@ def locate(wanted: Sequence[str], names: Sequence[str], asker: str) -> list[int]
     exact = {name: [place] for place, name in enumerate(names)}
     loose = defaultdict(list)
     for place, name in enumerate(names):
-        loose[_fold(name)].append(place)
+        loose[folded(name)].append(place)
     places: dict[int, None] = {}
     for name in wanted:
-        found = exact.get(name) or loose[_fold(name)]
+        found = exact.get(name) or loose[folded(name)]
         if len(found) != 1:
             close = difflib.get_close_matches(name, names, n=1)
             hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {listing(names)}."
@@ -41,10 +41,6 @@ def locate(wanted: Sequence[str], names: Sequence[str], asker: str) -> list[int]
             raise ContentError(f"{asker} asks for the column {names[found[0]]!r} twice")
         places[found[0]] = None
     return list(places)
-
-
-def _fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
 
 
 def listing(items: Sequence[object], most: int = MOST_LISTED) -> str:

@@ -1,5 +1,6 @@
 """The user's units, and the scaled units in which distances are measured."""
 
+import unicodedata
 from dataclasses import dataclass
 
 from golfd.learning.arrays import Floats
@@ -21,3 +22,8 @@ class Space:
 
     def unscaled(self, points: Floats) -> Floats:
         return points * self.scale + self.origin
+
+
+def folded(name: str) -> str:
+    """A feature's name, without the differences of case and spacing that files bring."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())

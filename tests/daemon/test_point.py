@@ -19,6 +19,7 @@ FEATURES = ("a", "b c", "d")
         "1.5\n-2\n\n300\n",
         "[1.5,\n -2, 300]",
         '"1,5","-2","300"',
+        "Exported today\nA,B_C,D,note\n1.5,-2,300,\n",
         "d,id,a,b c\n300,x7,1.5,-2\n",
     ],
 )
@@ -35,6 +36,8 @@ def test_a_point_as_people_write_it(text):
         ("77,nan,3", "'b c' is not a number"),
         ("77,2,1e200", "'d' is beyond"),
         ("77,000;2;3", "decimals or thousands"),
+        ("77,5;2;3.750", "both ',' and '.'"),
+        ("a,a,b c,d\n77,1,2,3", "names every feature"),
         ("77,2,3\n4,5,6", "2 lines"),
         ("a,b,d\n77,2,3", "names every feature"),
     ],
