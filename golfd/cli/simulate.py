@@ -72,6 +72,9 @@ def simulate(
     for name in algorithms:
         records[name] = watch.watch(Simulation(study, name, conditions, seed), study, name, cycles, central)
         gc.collect()
+    if plot and figure:
+        title = f"{file.name}, {len(study.points):,} peers"
+        plots.plot(figure, plot, title, {name: record.history for name, record in records.items()}, central)
     if as_json:
         runs = {name: record.as_json() for name, record in records.items()}
         several = {"algorithms": runs} if len(runs) > 1 else {}
@@ -80,9 +83,6 @@ def simulate(
         for name, record in records.items():
             print(end="" if name is algorithms[0] else "\n")
             watch.print_result(record, name, central)
-    if plot and figure:
-        title = f"{file.name}, {len(study.points):,} peers"
-        plots.plot(figure, plot, title, {name: record.history for name, record in records.items()}, central)
 
 
 def _algorithms(given: list[str]) -> list[Algorithm]:

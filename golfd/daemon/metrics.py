@@ -42,7 +42,7 @@ class Metrics(Collector):
         movement = None if served is None else served.movement
         yield "ready", "1 if connected and serving the swarm's model.", node.not_ready is None
         yield "view_size", "Peers in the Newscast view.", len(peer.view.entries)
-        yield "swarm_size", "Estimated peers behind the model.", peer.learner.population
+        yield "swarm_size", "Estimated peers behind the model.", node.swarm_size
         yield "loss_ratio", "Datagram loss, judged by unanswered view swaps.", 1 - peer.delivery
         yield "period_seconds", "The gossip period.", peer.period
         yield "cycle_lateness_seconds", "How late the last cycle began.", node.lateness

@@ -14,6 +14,7 @@ from golfd.daemon.udp import Udp
 from golfd.learning.arrays import Floats
 from golfd.learning.wild import is_wild
 from golfd.protocol.address import Address
+from golfd.protocol.census import steady_count
 from golfd.protocol.drops import Reason
 from golfd.protocol.peer import Outgoing, Peer
 from golfd.protocol.settings import Settings
@@ -76,6 +77,11 @@ class Node:
     def model_age(self) -> float | None:
         model_at = self.peer.learner.model_at
         return None if model_at is None else round(time.monotonic() - model_at, 3)
+
+    @property
+    def swarm_size(self) -> int:
+        learner = self.peer.learner
+        return steady_count(learner.counts or [learner.population])
 
     @property
     def wild(self) -> bool:

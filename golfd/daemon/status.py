@@ -22,7 +22,7 @@ def status(node: Node) -> dict[str, object]:
         "reason": reason,
         "wild": node.wild,
         "view_size": len(peer.view.entries),
-        "swarm_size": round(peer.learner.population),
+        "swarm_size": node.swarm_size,
         "loss": round(1 - peer.delivery, 3),
         "model_version": served and served.version,
         "model_age_seconds": node.model_age,

@@ -5,6 +5,8 @@ are, the lower the last one kept.
 """
 
 import struct
+from collections.abc import Sequence
+from statistics import geometric_mean
 
 TICKET_BYTES = 4
 TICKETS_KEPT = 16  # The count is exact below this, and within about a quarter above.
@@ -28,3 +30,10 @@ def population(tickets: bytes) -> float:
         return count
     estimate = (count - 1) * 2**32 / (int.from_bytes(tickets[-TICKET_BYTES:]) + 1)
     return min(max(estimate, count), MAX_POPULATION)
+
+
+def steady_count(counts: Sequence[float]) -> int:
+    """For people to read: the last count if it is exact, else the mean of all to two digits."""
+    if counts[-1] < TICKETS_KEPT:
+        return round(counts[-1])
+    return round(float(f"{geometric_mean([count for count in counts if count >= TICKETS_KEPT]):.2g}"))

@@ -34,6 +34,8 @@ class Learner(ABC):
         self.recipe, self._rng = recipe, rng
         self.longest_body = codec.longest_body(recipe)
         self.population = 1.0
+        self.counts: deque[float] = deque(maxlen=RECENT_MODELS)
+        """The population in each of the last few generations."""
         self.model_at: float | None = None
         """When `clusters` last took in news from other peers."""
         self.recent: deque[Floats] = deque(maxlen=RECENT_MODELS)

@@ -110,6 +110,7 @@ class Weighted(Learner):
             self._enter(generation)
         self.model_body, self.model_generation, self.model_at = body, generation, now
         self.holds_model, self.population = True, self.model.population
+        self.counts.append(self.population)
         self.recent.append(self.model.clusters.centres)
         return [Say(Topic.MODEL, body, MODEL_FANOUT)]
 

@@ -69,3 +69,11 @@ def test_a_page_cannot_change_the_point(peers, page):
     page.goto(peers[0].url)
     put = """async () => (await fetch("v1/point", {method: "PUT", body: '{"point": [1, 2, 3, 4]}'})).status"""
     assert page.evaluate(put) == 401
+
+
+def test_the_table_follows_the_model(fleet, page):
+    peer = fleet.init("--k", 1, "--features", "x:1", "--blur", 0).start([[0], [10]])[0]
+    page.goto(peer.url)
+    for point, centroid in ((0, "5.0"), (30, "20.0"), (50, "30.0")):
+        peer.request("PUT", "/v1/point", {"point": [point]})
+        expect(page.locator("#centroids td").last).to_have_text(centroid)

@@ -68,3 +68,8 @@ def test_every_generation_can_be_overtaken(work, ticket, population):
     parent = Generation(work, ticket)
     child = parent.child(population, 2**32 - 1)
     assert child.follows(parent) and not parent.follows(child) and child.follows(FIRST_GENERATION)
+
+
+def test_a_count_for_people_is_exact_when_small_and_steady_when_large():
+    assert census.steady_count([300, 400, 7]) == 7
+    assert census.steady_count([3, 219, 427, 400]) == 330
