@@ -25,7 +25,7 @@ def test_a_layer_imports_only_those_before_it(layer):
     ("module", "unwanted"),
     [
         ("golfd.cli.main", {"numpy", "aiohttp", "polars"}),
-        ("golfd.daemon.run", {"polars", "matplotlib", "sklearn"}),
+        ("golfd.daemon.run", {"polars", "matplotlib", "sklearn", "scipy.optimize", "scipy.spatial"}),
     ],
 )
 def test_heavy_libraries_stay_out(module, unwanted):

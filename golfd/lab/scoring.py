@@ -5,7 +5,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import entr
 
 from golfd.lab.study import Study
 from golfd.learning.arrays import Floats, Indices, squared_distances
@@ -28,8 +27,9 @@ class Entry(NamedTuple):
 def nmi(labels: Indices, classes: Indices) -> float:
     """Mutual information over the mean of the two entropies."""
     pairs = labels * (classes.max() + 1) + classes
-    a, b, joint = (entr(np.unique_counts(x).counts / len(x)).sum() for x in (labels, classes, pairs))
-    return float(max(2 * (a + b - joint) / (a + b), 0)) if a + b else 1.0
+    shares = (np.unique_counts(x).counts / len(x) for x in (labels, classes, pairs))
+    a, b, joint = (float(-share @ np.log(share)) for share in shares)
+    return max(2 * (a + b - joint) / (a + b), 0.0) if a + b else 1.0
 
 
 @dataclass

@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
+
+from golfd.learning.kernels import sqeuclidean
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -18,4 +19,5 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
 
     Coordinates are subtracted before squaring, so data far from zero lose no precision.
     """
-    return cdist(a, b, "sqeuclidean")
+    squared: Floats = sqeuclidean(a, b)
+    return squared

@@ -1,9 +1,9 @@
 """Hungarian matching of two sets of centroids."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from golfd.learning.arrays import Floats, Indices, squared_distances
+from golfd.learning.kernels import linear_sum_assignment
 
 
 def match(cost: Floats) -> tuple[Indices, Indices]:
@@ -11,7 +11,8 @@ def match(cost: Floats) -> tuple[Indices, Indices]:
 
     If the matrix is not square, the surplus of the longer side stays unpaired.
     """
-    return linear_sum_assignment(cost)
+    pairs: tuple[Indices, Indices] = linear_sum_assignment(cost)
+    return pairs
 
 
 def numbering(centres: Floats, previous: Floats) -> Indices:
