@@ -9,6 +9,10 @@ from golfd.learning.voting import fuzzy_memberships
 MAX_STEPS = 200
 TOLERANCE = 1e-6
 TINY = 1e-30
+# On average a row's points lie farther from every centre than their mean does, by the row's spread. But
+# memberships favour the points that lie nearer. With all of the spread, centres drift together; with none,
+# they stick to rows. Half did as well as any share on each of seven data sets.
+SPREAD_SHARE = 0.5
 
 
 def describe(summary: Summary, centres: Floats, fuzzifier: float) -> Summary:
@@ -27,8 +31,7 @@ def c_means(summary: Summary, centres: Floats, fuzzifier: float) -> Summary:
 
 
 def _step(summary: Summary, centres: Floats, fuzzifier: float) -> tuple[Summary, Floats]:
-    # A row's points lie farther from every centre than their mean does, by the row's spread.
-    squared = squared_distances(summary.centres, centres) + summary.spreads[:, None]
+    squared = squared_distances(summary.centres, centres) + SPREAD_SHARE * summary.spreads[:, None]
     memberships = fuzzy_memberships(squared, fuzzifier)
     weights = summary.weights @ memberships + TINY
     pulls = summary.weights[:, None] * memberships**fuzzifier + TINY
