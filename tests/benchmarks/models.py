@@ -15,7 +15,7 @@ from tests.benchmarks.tables import in_parallel, median_and_worst, print_table
 from tests.trials import FAILURES, Trial
 
 ROWS = 1000
-WIDTHS = {"s1": (80_000, 100_000, 120_000), "unbalance": (15_000, 20_000, 25_000)}
+WIDTHS = {"s1": (80_000, 100_000, 120_000), "unbalance": (25_000, 30_000, 35_000)}
 WINDOWS = {"early": (Conditions(), 12, 30), "failures": (FAILURES, 60, 160)}
 
 
