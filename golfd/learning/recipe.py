@@ -13,8 +13,6 @@ MAX_MODEL_COORDINATES = 120_000
 DEFAULT_MAX_CLUSTERS = 32
 # Half a typical spread within clusters, as a share of each feature's scale, for want of a sample.
 DEFAULT_BLUR = 0.05
-# Wide models gossip fewer spare rows, to keep a message near this many coordinates.
-SUMMARY_COORDINATES = 40_000
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,8 @@ class Recipe:
     @property
     def summary_size(self) -> int:
         """With only k rows, results stick a few percent above the optimum; more than 2k gains little."""
-        return max(self.k + 2, min(max(2 * self.k, 12), SUMMARY_COORDINATES // self.dimensions))
+        room = MAX_MODEL_COORDINATES // self.dimensions  # The largest models gossip fewer spare rows.
+        return max(self.k + 2, min(max(2 * self.k, 12), room))
 
 
 def _require(what: str, value: float, low: float, high: float) -> None:

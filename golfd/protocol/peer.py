@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -24,6 +24,7 @@ LONELY_PROBES = 3
 PROBE_CHANCE = 0.1
 PROBES_PER_SWARM = 2
 DELIVERY_MEMORY = 0.95
+AWAITED_SWAPS = 16
 
 Outgoing = tuple[Address, list[bytes]]
 """The datagrams of one message."""
@@ -63,6 +64,7 @@ class Peer:
         self._serial = rng.getrandbits(32)
         self._asked = self._answered = 1.0
         self._asking = False
+        self._awaited: deque[int] = deque(maxlen=AWAITED_SWAPS)
         self._seen: set[int] = set()
         self._seen_in = learner.generation
         self._assemblies: dict[int, Assembly] = {}
@@ -125,16 +127,17 @@ class Peer:
             says = self.learner.meet(Generation(work, ticket))
         if topic == Topic.VIEW:
             says.append(Say(Topic.VIEW_REPLY, self.view.encode(now)))
+        elif topic == Topic.VIEW_REPLY and sender in self._awaited:  # Answers to probes would hide loss.
+            self._awaited.remove(sender)
+            self._answered += 1
         if (work, ticket) != self.learner.generation:
             # Perhaps a slow peer and perhaps a recording: help it catch up, but believe nothing.
             self.traffic.dropped[Reason.STALE] += 1
-            self._answered += topic == Topic.VIEW_REPLY
             self._remember(message)
         elif (body := self._assemble(message, length, number, plain[HEADER.size :])) is not None:
             self._remember(message)
             if topic in (Topic.VIEW, Topic.VIEW_REPLY):
                 self.view.merge(body, sender, source, now)
-                self._answered += topic == Topic.VIEW_REPLY
             else:
                 says += self.learner.hear(topic, body, now)
             self.heard_at = now
@@ -188,6 +191,8 @@ class Peer:
 
     def _send(self, topic: Topic, body: bytes, recipient: int, address: Address) -> Outgoing:
         self._serial = (self._serial + 1) & 0xFFFFFFFF
+        if topic == Topic.VIEW and recipient != ANYONE:
+            self._awaited.append(recipient)
         # Views go out once: their fate is how loss is measured.
         padded = topic > Topic.VIEW_REPLY and self.learner.repairs_loss
         pieces = cut(body, self._piece_bytes, self.delivery if padded else 1)

@@ -11,6 +11,8 @@ import math
 from golfd.protocol.drops import Dropped
 
 MAX_REDUNDANCY = 3
+# Loss is known only roughly, and a long message with a few too few pieces is lost whole.
+DOUBT = 0.3
 
 
 def cut(message: bytes, piece_bytes: int, delivery: float) -> list[bytes]:
@@ -19,6 +21,8 @@ def cut(message: bytes, piece_bytes: int, delivery: float) -> list[bytes]:
         return [message]
     count, length = _shape(len(message), piece_bytes)
     slack = math.sqrt(count)
+    if count > 1:
+        delivery *= 1 - DOUBT * (1 - delivery)
     wanted = min(round((count + slack) / delivery - slack), MAX_REDUNDANCY * count)
     if count == 1:
         return [message] * wanted

@@ -6,7 +6,14 @@ import os
 import platform
 
 SUITES = {
-    "accuracy": ["accuracy.main", "accuracy.long", "accuracy.whole", "paper.main", "real.curve"],
+    "accuracy": [
+        "accuracy.main",
+        "accuracy.failures",
+        "accuracy.long",
+        "accuracy.whole",
+        "paper.main",
+        "real.curve",
+    ],
     "models": ["models.fuzzy", "models.fixed_width", "models.voting", "labelling.main"],
     "hardship": ["hardship.wide", "hardship.wild", "hardship.blur", "real.swarms", "real.wide"],
     "endurance": ["fuzz.main", "soak.main"],

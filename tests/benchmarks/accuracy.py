@@ -34,10 +34,6 @@ def measure(folder, name, seed):
     found["arrived"] = trial.after(150).ratio()
     found["left"] = trial.a_class_leaves().after(50).ratio()
 
-    trial = Trial(study, FAILURES, seed).after(80)
-    found |= {"failures": trial.ratio(), "failures floor": trial.floor()}
-    found["waiting"] = np.mean([peer.learner.model_at is None for peer in trial.network.online.values()])
-
     if reached:
         cycles, sent = reached
         paper = Trial(study, seed=seed, algorithm=Algorithm.HUNGARIAN)
@@ -69,14 +65,6 @@ def main(folder, seeds):
         ([name, *cells(name, "arrived", "moved", "left")] for name in names),
     )
     print_table(
-        "Loss, delay and churn",
-        ["data", "cycle 80", "floor", "online but without a model yet"],
-        (
-            [name, *cells(name, "failures", "failures floor"), *cells(name, "waiting", style=".1%")]
-            for name in names
-        ),
-    )
-    print_table(
         "Against the paper's hungarian",
         [
             "data",
@@ -88,6 +76,23 @@ def main(folder, seeds):
             [name, *cells(name, "cycles", "KB", style=".0f"), *cells(name, "paper", worst=min)]
             for name in names
         ),
+    )
+
+
+def measure_failures(folder, name, seed):
+    trial = Trial(load(folder, name, seed, ROWS), FAILURES, seed).after(80)
+    waiting = np.mean([peer.learner.model_at is None for peer in trial.network.online.values()])
+    return trial.ratio(), trial.floor(), waiting
+
+
+def failures(folder, seeds):
+    names = set_names(folder)
+    results = in_parallel(measure_failures, ((folder, name, seed) for name in names for seed in seeds))
+    columns = {name: np.array([results[folder, name, seed] for seed in seeds]).T for name in names}
+    print_table(
+        "Loss, delay and churn",
+        ["data", "cycle 80", "floor", "online but without a model yet"],
+        ([name, *map(median_and_worst, found, (".3f", ".3f", ".1%"))] for name, found in columns.items()),
     )
 
 

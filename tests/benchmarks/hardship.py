@@ -17,22 +17,19 @@ def gain(points, ratio, best):
     return (single - ratio * best) / (single - best)
 
 
-def measure_wide(folder, name, rows, loss, seed):
-    trial = Trial(load(folder, name, seed, rows), Conditions(loss=loss), seed).after(80)
-    return trial.ratio(), gain(trial.points, trial.ratio(), trial.best), trial.bytes_sent / rows / 80_000
+def measure_wide(folder, name, rows, seed):
+    trial = Trial(load(folder, name, seed, rows), Conditions(loss=0.5), seed).after(80)
+    ratio, sent = trial.ratio(), trial.bytes_sent / rows / 80_000
+    return name, rows, seed, f"{ratio:.3f}", f"{gain(trial.points, ratio, trial.best):.0%}", f"{sent:,.0f}"
 
 
 def wide(folder, seeds):
-    cases = [(folder, name, 300, loss) for name in present(folder, "reuters") for loss in (0, 0.5)]
-    cases += [(folder, name, ROWS, 0.5) for name in present(folder, "digits", GENERATED)]
-    results = in_parallel(measure_wide, ((*case, seed) for case in cases for seed in seeds))
-    rows = []
-    for case in cases:
-        ratios, gains, sent = zip(*(results[*case, seed] for seed in seeds), strict=True)
-        rows.append(
-            [*case[1:], median_and_worst(ratios), median_and_worst(gains, ".0%", min), f"{np.mean(sent):.0f}"]
-        )
-    print_table("Wide models, cycle 80", ["data", "peers", "loss", "ratio", "gain", "KB a cycle"], rows)
+    cases = [(name, 300, seeds[0]) for name in present(folder, "reuters")]  # One run takes many minutes.
+    cases += [(name, ROWS, seed) for name in present(folder, "digits") for seed in seeds]
+    results = in_parallel(measure_wide, ((folder, *case) for case in cases))
+    print_table(
+        "50% loss, cycle 80", ["data", "peers", "seed", "ratio", "gain", "KB a cycle"], results.values()
+    )
 
 
 def measure_wild(folder, name, seed):

@@ -6,7 +6,7 @@ import numpy as np
 
 from golfd.lab import plots
 from golfd.lab.choices import Algorithm
-from golfd.lab.scoring import Entry, Record
+from golfd.lab.scoring import Record
 from golfd.lab.simulator import Conditions, Simulation
 from tests.benchmarks.data import load, present
 from tests.benchmarks.tables import in_parallel, print_table
@@ -14,8 +14,9 @@ from tests.trials import FAILURES, reference
 
 ROWS = {"spambase": 300, "reuters": 300, "malicious-urls-approx": 300}
 ROW_OF_FIGURE = {"no failures": Conditions(), "loss, delay, churn": FAILURES}
-CYCLES = np.unique(np.geomspace(1, 1000, 46).round().astype(int)).tolist()
-WEIGHTED_CYCLES = 100  # It has long settled by then, and its cycles are the dearest.
+SHOWN = (10, 30, 80, 1000)
+CYCLES = sorted({*SHOWN, *np.geomspace(1, 1000, 46).round().astype(int).tolist()})
+WEIGHTED_CYCLES = {False: 30, True: 80}  # Without churn and with it. On reuters its cycles are dear.
 PLOT = Path("docs/images/paper.png")
 
 
@@ -25,12 +26,12 @@ def algorithms(row):
 
 
 def measure(folder, name, row, algorithm, seed):
-    study = load(folder, name, 0, ROWS[name])
+    study = load(folder, name, seed, ROWS[name])
     simulation, record = Simulation(study, algorithm, ROW_OF_FIGURE[row], seed), Record(study)
     for cycle in CYCLES:
-        if algorithm is not Algorithm.WEIGHTED or cycle <= WEIGHTED_CYCLES:
+        if algorithm is not Algorithm.WEIGHTED or cycle <= WEIGHTED_CYCLES[ROW_OF_FIGURE[row].churn]:
             record.add(simulation.run(cycle), simulation.models(), simulation.bytes_sent)
-    return np.array(record.history)
+    return record.history
 
 
 def main(folder, seeds):
@@ -38,27 +39,23 @@ def main(folder, seeds):
     cases = [
         (name, row, algorithm) for name in names for row in ROW_OF_FIGURE for algorithm in algorithms(row)
     ]
-    seeds = {name: seeds[:1] if name == "reuters" else seeds for name in names}  # It takes longest by far.
-    results = in_parallel(measure, ((folder, *case, seed) for case in cases for seed in seeds[case[0]]))
+    results = in_parallel(measure, ((folder, *case, seeds[0]) for case in cases))
     figure, table = plots.new_figure(PLOT), []
     figure.set_size_inches(4 * len(names), 11)
     grid = figure.subplots(4, len(names), squeeze=False)
     for column, name in enumerate(names):
-        study = load(folder, name, 0, ROWS[name])
+        study = load(folder, name, seeds[0], ROWS[name])
         central = Record(study).score(reference(study.points, 2, study.labels).cluster_centers_)
-        table.append([name, "central", f"1.000 / {central.nmi:.2f}", "", "", ""])
+        table.append([name, "central", "", *[f"1.000 / {central.nmi:.2f}"] * len(SHOWN)])
         for place, row in enumerate(ROW_OF_FIGURE):
             runs = {}
             for algorithm in algorithms(row):
-                mean = np.mean([results[folder, name, row, algorithm, seed] for seed in seeds[name]], 0)
-                runs[algorithm] = history = [Entry(*entry) for entry in mean]
+                runs[algorithm] = history = results[folder, name, row, algorithm, seeds[0]]
                 shown = {e.cycle: f"{e.inertia / central.inertia:.3f} / {e.nmi:.2f}" for e in history}
-                table.append([name, algorithm, row, *(shown.get(cycle, "") for cycle in (10, 100, 1000))])
+                table.append([name, algorithm, row, *(shown.get(cycle, "") for cycle in SHOWN)])
             for axes, shown in zip(grid[place::2, column], ("nmi", "inertia"), strict=True):
                 plots.draw(axes, runs, central, shown)
                 axes.set_title(f"{name}: {row}", fontsize=10)
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=7, frameon=False)
     figure.savefig(PLOT, dpi=85)
-    print_table(
-        "Inertia over central / NMI", ["data", "algorithm", "network", "cycle 10", "100", "1,000"], table
-    )
+    print_table("Inertia over central / NMI", ["data", "algorithm", "network", *map(str, SHOWN)], table)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -40,7 +41,8 @@ def stack(tmp_path_factory):
         wait_until_ready(stack, stack.started_at, "start")
         yield stack
     finally:
-        stack.compose("down", "--volumes", "--rmi", "local", "--timeout", "2")
+        with suppress(AssertionError):  # A busy engine may keep a dead endpoint, and so the empty network.
+            stack.compose("down", "--volumes", "--rmi", "local", "--timeout", "2")
         subprocess.run(["docker", "rmi", f"{stack.name}:local"], capture_output=True)
 
 

@@ -121,3 +121,8 @@ def test_an_outsiders_capture_is_noise():
     assert len({datagram[1:13] for *_, datagram in recording}) == len(recording)
     for peer in trial.peers:
         assert peer.id.to_bytes(8) not in capture
+
+
+def test_peers_know_the_loss_within_ten_cycles_of_their_start():
+    trial = Trial(blobs(60), Conditions(loss=0.5)).after(10)
+    assert 0.45 < np.median([peer.delivery for peer in trial.peers]) < 0.62

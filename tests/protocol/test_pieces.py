@@ -30,7 +30,7 @@ def test_most_messages_survive_half_of_their_pieces_being_lost(count):
     message = rng.randbytes(100 * count)
     pieces = list(enumerate(cut(message, 100, 0.5)))
     results = [rebuilt(message, [piece for piece in pieces if rng.random() < 0.5]) for _ in range(200)]
-    assert set(results) == {message, None} and results.count(message) > 110
+    assert set(results) <= {message, None} and results.count(message) > 110
 
 
 def test_a_clean_network_pays_for_no_spares():
