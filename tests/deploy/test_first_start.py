@@ -28,7 +28,7 @@ def test_the_key_lasts_until_k_changes_and_only_its_owner_may_read_the_rows(tmp_
 
 
 def test_bad_input_is_named_and_writes_nothing(tmp_path):
-    for data, k, cause in ((PENGUINS, "three", "'three'"), (tmp_path, "3", "DATA must be a file")):
+    for data, k, cause in ((PENGUINS, "three", "--k"), (tmp_path, "3", "DATA must be a file")):
         done = first_start(data, tmp_path, k)
         assert done.returncode == 2 and cause in done.stderr and "Traceback" not in done.stderr
     assert not list(tmp_path.iterdir())
