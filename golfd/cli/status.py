@@ -8,6 +8,7 @@ from typer import Option
 from golfd.cli.client import DEFAULT_URL, fetch
 from golfd.cli.report import cluster_table, printable
 from golfd.errors import InputError
+from golfd.protocol.census import TICKETS_KEPT
 
 
 def status(
@@ -30,8 +31,9 @@ def status(
 
 
 def _facts(peer: dict[str, Any]) -> dict[str, str]:
+    size = peer["swarm_size"]
     facts = {
-        "swarm": f"{peer['swarm']}, about {peer['swarm_size']:,} peers",
+        "swarm": f"{peer['swarm']}, {'about ' * (size >= TICKETS_KEPT)}{size:,} peer{'s' * (size != 1)}",
         "peer": f"{peer['id']} on {peer['listen']}, key {peer['keys'][0]}",
         "state": "ready" if peer["ready"] else f"not ready: {peer['reason']}",
         "network": f"{peer['view_size']} peers in view, {peer['loss']:.0%} loss",
