@@ -45,7 +45,7 @@ class Node:
         self.cycles = 0
         self.lateness = 0.0
         """How far behind its time the last cycle began, in seconds."""
-        self.udp = Udp(sock, self._receive)
+        self.udp = Udp(sock, peer.period, self._receive)
         self._offset, self._seeds = offset, Seeds(join)
         self._served: Served | None = None
         self._reported: dict[Reason, int] = {}

@@ -12,15 +12,19 @@ from golfd.protocol.peer import Outgoing
 
 # A wide model leaves in bursts, so that it does not overflow a receiver's default socket buffer.
 BURST = 48
-PAUSE_SECONDS = 0.002
+PAUSE_CYCLES = 0.02
+MAX_PAUSE_SECONDS = 0.05
 MAX_QUEUED = 8192
 RECEIVE_BUFFER_BYTES = 2**21  # The kernel grants up to net.core.rmem_max.
 
 
 class Udp:
-    def __init__(self, sock: socket.socket, on_datagram: Callable[[bytes, Address], None]) -> None:
+    def __init__(
+        self, sock: socket.socket, period: float, on_datagram: Callable[[bytes, Address], None]
+    ) -> None:
         self.send_errors = 0
         self._socket, self._on_datagram = sock, on_datagram
+        self._pause = min(PAUSE_CYCLES * period, MAX_PAUSE_SECONDS)
         self._ipv6 = sock.family == socket.AF_INET6
         self._queue: deque[tuple[bytes, tuple[str, int]]] = deque()
         self._loop = asyncio.get_running_loop()
@@ -57,7 +61,7 @@ class Udp:
             except OSError as error:
                 self._failed(1, f"{target[0]}: {error.strerror}")
         if self._queue:
-            self._loop.call_later(PAUSE_SECONDS, self._flush)
+            self._loop.call_later(self._pause, self._flush)
 
     def _read(self) -> None:
         for _ in range(2 * BURST):  # Then yield, so that a flood cannot starve the timers or HTTP.

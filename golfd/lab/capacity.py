@@ -16,6 +16,8 @@ PEERS_PER_CORE = 500
 # What a cycle costs a real process beyond the simulator's time: system calls, switches and cold caches.
 CYCLE_OVERHEAD_SECONDS = 0.0012
 CYCLE_SLOWDOWN = 3
+# Under loss, summaries are slow to reach their full size, and peers to add spare pieces.
+LOSS_WARM_UP_CYCLES = 24
 MIN_PERIOD = 0.1
 
 
@@ -39,8 +41,8 @@ def comfortable_period(study: Study, algorithm: Algorithm, loss: float) -> float
     """From the time that a few simulated peers take."""
     peers, cycles = min(len(study.points), 3 * study.settings.recipe.k + 10), 5
     trial = Simulation(replace(study, points=study.points[:peers]), algorithm, Conditions(loss), 0)
-    trial.run(3)
+    warm_at = trial.run(3 + round(LOSS_WARM_UP_CYCLES * loss))
     started_at = time.process_time()
-    trial.run(3 + cycles)
+    trial.run(warm_at + cycles)
     cost = CYCLE_OVERHEAD_SECONDS + CYCLE_SLOWDOWN * (time.process_time() - started_at) / peers / cycles
     return max(float(f"{cost * len(study.points) / cores():.2g}"), MIN_PERIOD)
