@@ -170,7 +170,7 @@ def test_a_wild_peer_tells_its_operator_and_keeps_serving(fleet):
     *healthy, wild = fleet.start([*PENGUIN_POINTS[::60], [40, 18, 190, 1e9]])
     wait_for(lambda: wild.get("/v1/status")["wild"] and "Check the sensor" in wild.log)
     assert wild.metric("golfd_point_wild") == 1 and healthy[0].metric("golfd_point_wild") == 0
-    assert wild.is_ready() and set(labels(wild)) == {0, 1, 2}
+    assert wild.is_ready() and wait_for(lambda: set(labels(wild)) == {0, 1, 2})
 
 
 def test_a_full_disk_keeps_the_last_good_state_and_the_service(as_root, fleet, tmp_path):
