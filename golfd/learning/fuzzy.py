@@ -11,7 +11,7 @@ TOLERANCE = 1e-6
 TINY = 1e-30
 # On average a row's points lie farther from every centre than their mean does, by the row's spread. But
 # memberships favour the points that lie nearer. With all of the spread, centres drift together; with none,
-# they stick to rows. Half did as well as any share on each of seven data sets.
+# they stick to rows. Half came within about 0.1% of the best share on each of seven data sets.
 SPREAD_SHARE = 0.5
 
 

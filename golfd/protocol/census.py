@@ -4,9 +4,9 @@ Each generation every peer draws a random ticket, and gossip keeps the lowest fe
 are, the lower the last one kept.
 """
 
+import math
 import struct
 from collections.abc import Sequence
-from statistics import geometric_mean
 
 TICKET_BYTES = 4
 TICKETS_KEPT = 16  # The count is exact below this, and within about a quarter above.
@@ -36,4 +36,6 @@ def steady_count(counts: Sequence[float]) -> int:
     """For people to read: the last count if it is exact, else the mean of all to two digits."""
     if counts[-1] < TICKETS_KEPT:
         return round(counts[-1])
-    return round(float(f"{geometric_mean([count for count in counts if count >= TICKETS_KEPT]):.2g}"))
+    estimates = [count for count in counts if count >= TICKETS_KEPT]
+    geometric_mean = math.prod(estimates) ** (1 / len(estimates))
+    return round(float(f"{geometric_mean:.2g}"))
